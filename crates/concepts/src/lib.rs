@@ -1,0 +1,1 @@
+//! Text to phrases, and phrases to a graph of objects, attributes and relations.

@@ -1,0 +1,1 @@
+//! Fused operations in plain Burn, CPU SIMD and CubeCL.

@@ -1,0 +1,1 @@
+//! SmolVLM, the verifier head and the text encoder on Burn.

@@ -1,0 +1,1 @@
+//! HalFscore, CHAIR, POPE and pass@k, and the files they read.

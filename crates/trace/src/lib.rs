@@ -1,0 +1,1 @@
+//! Settings, events, runs and worker messages as plain data.
