@@ -1,1 +1,2 @@
 //! Settings, events, runs and worker messages as plain data.
+pub mod score;

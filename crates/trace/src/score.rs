@@ -1,0 +1,282 @@
+//! Scores and leaderboards as the page shows them. The `score` crate computes them.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+/// What a reader must be told beside any HalFscore.
+pub const CAVEAT: &str = "This is an offline estimate of a metric that was published with GPT-4o \
+    as its judge. A true detail that the reference leaves out counts as invented. It reads English.";
+
+/// The HalFscore of one caption, with the reason for every point lost.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Score {
+    /// The scorer's version. Scores of different versions do not compare.
+    pub scorer: String,
+    /// From 0 to 1, as are `recall` and `f`.
+    pub precision: f64,
+    pub recall: f64,
+    pub f: f64,
+    /// The caption's concepts. Its errors are inventions, and lower the precision.
+    pub caption: Side,
+    /// The references' concepts. Their errors are omissions, and lower the recall.
+    pub reference: Side,
+}
+
+/// One graph of a scored pair.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Side {
+    /// Objects, then attributes, then relations.
+    pub concepts: Vec<Concept>,
+    pub tally: Tally,
+}
+
+/// Errors by kind, and the number of entries that they are counted against.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Tally {
+    pub entries: f64,
+    pub objects: f64,
+    pub attributes: f64,
+    pub relations: f64,
+}
+
+impl Tally {
+    pub fn errors(&self) -> f64 {
+        self.objects + self.attributes + self.relations
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Concept {
+    pub kind: Kind,
+    /// "dog", "brown dog" or "dog lie on sofa".
+    pub label: String,
+    /// The concept's own word: "dog", "brown" or "lie on".
+    pub word: String,
+    /// The objects that it belongs to, as indices into this side's concepts: none for an object,
+    /// one for an attribute, subject and object for a relation.
+    pub objects: Vec<usize>,
+    /// Where the text says it.
+    pub spans: Vec<Span>,
+    pub status: Status,
+    /// What it adds to the tally's errors. An absent object counts once, so its attributes and
+    /// relations are invented or omitted at no cost.
+    pub cost: f64,
+    /// The other side's concept that supports it, fully or in part.
+    pub support: Option<Support>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Object,
+    Attribute,
+    Relation,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Span {
+    /// Which reference, counted from 0. Always 0 in the caption.
+    pub text: usize,
+    pub bytes: Range<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Matched,
+    /// The other side says something near it, which earns part of the point.
+    Partial,
+    /// Only the caption says it.
+    Invented,
+    /// Only the references say it.
+    Omitted,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Support {
+    /// An index into the other side's concepts.
+    pub concept: usize,
+    pub by: Rung,
+}
+
+/// The rung of the matching ladder on which two words met.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Rung {
+    Lemma,
+    Synonym,
+    /// One is a kind of the other.
+    Hypernym,
+    /// The sentence encoder finds them alike.
+    Similar,
+}
+
+/// A file as the user gave it. Its form is told from its content.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct File {
+    pub name: String,
+    pub bytes: Vec<u8>,
+}
+
+/// Systems side by side, one row for each file of captions or answers.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Leaderboard {
+    pub scorer: String,
+    /// In the order given. Later rows are tested against the first.
+    pub rows: Vec<Row>,
+    /// Unmatched and repeated ids, and whatever else the user should know about the files.
+    pub notes: Vec<Note>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Row {
+    pub name: String,
+    /// The settings and model hash, if the file is one of our own runs. Otherwise null.
+    pub settings: serde_json::Value,
+    pub figures: Vec<Figure>,
+    /// In the file's order.
+    pub items: Vec<Item>,
+}
+
+impl Row {
+    pub fn figure(&self, measure: Measure) -> Option<&Figure> {
+        self.figures.iter().find(|figure| figure.measure == measure)
+    }
+}
+
+/// A measure over a whole file, with its 95% bootstrap interval over images.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Figure {
+    pub measure: Measure,
+    pub value: f64,
+    pub low: f64,
+    pub high: f64,
+    /// This row minus the first, on the images that both have.
+    pub versus_first: Option<Difference>,
+}
+
+/// The result of a paired bootstrap test.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Difference {
+    pub value: f64,
+    pub low: f64,
+    pub high: f64,
+    /// Two-sided.
+    pub p: f64,
+}
+
+/// One caption or answer. Score `text` against `references` to see its concepts.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Item {
+    /// As the file names it.
+    pub image: String,
+    pub question: Option<String>,
+    pub text: String,
+    /// Reference captions, or the right answers to the question.
+    pub references: Vec<String>,
+    pub values: Vec<(Measure, f64)>,
+    /// The mentions that CHAIR counts as false, as bytes of `text`.
+    pub false_mentions: Vec<Range<usize>>,
+}
+
+impl Item {
+    pub fn value(&self, measure: Measure) -> Option<f64> {
+        let found = self.values.iter().find(|(each, _)| *each == measure);
+        found.map(|&(_, value)| value)
+    }
+}
+
+/// Something about a file that did not stop its reading.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Note {
+    pub file: String,
+    /// A whole sentence, which names the first few ids.
+    pub message: String,
+    /// Every id concerned.
+    pub ids: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Measure {
+    Precision,
+    Recall,
+    F,
+    ObjectErrors,
+    AttributeErrors,
+    RelationErrors,
+    ChairS,
+    ChairI,
+    Coverage,
+    Words,
+    Objects,
+    StepsPerToken,
+    Accuracy,
+    YesF1,
+    YesRatio,
+    PassAt(u32),
+}
+
+impl Measure {
+    /// The name in exported JSON and CSV.
+    pub fn key(self) -> String {
+        self.describe().0.replace('#', &self.k())
+    }
+
+    /// A column's heading.
+    pub fn label(self) -> String {
+        self.describe().1.replace('#', &self.k())
+    }
+
+    pub fn help(self) -> String {
+        self.describe().2.replace('#', &self.k())
+    }
+
+    /// Whether it lies between 0 and 1, and is shown as a percentage.
+    pub fn is_share(self) -> bool {
+        !matches!(self, Self::Words | Self::Objects | Self::StepsPerToken)
+    }
+
+    /// `None` if neither direction is better.
+    pub fn higher_is_better(self) -> Option<bool> {
+        use Measure::*;
+        match self {
+            Precision | Recall | F | Coverage | Accuracy | YesF1 | PassAt(_) => Some(true),
+            ObjectErrors | AttributeErrors | RelationErrors | ChairS | ChairI | StepsPerToken => {
+                Some(false)
+            }
+            Words | Objects | YesRatio => None,
+        }
+    }
+
+    fn k(self) -> String {
+        match self {
+            Self::PassAt(k) => k.to_string(),
+            _ => String::new(),
+        }
+    }
+
+    #[rustfmt::skip]
+    fn describe(self) -> (&'static str, &'static str, &'static str) {
+        use Measure::*;
+        match self {
+            Precision => ("precision", "P", "HalFscore precision: 1 minus inventions per entry of the caption."),
+            Recall => ("recall", "R", "HalFscore recall: 1 minus omissions per entry of the reference."),
+            F => ("f", "F", "HalFscore: the harmonic mean of precision and recall."),
+            ObjectErrors => ("object_errors", "Object", "The precision lost to invented objects."),
+            AttributeErrors => ("attribute_errors", "Attribute", "The precision lost to invented attributes."),
+            RelationErrors => ("relation_errors", "Relation", "The precision lost to invented relations."),
+            ChairS => ("chair_s", "CHAIR_s", "The share of captions that name an absent COCO object."),
+            ChairI => ("chair_i", "CHAIR_i", "The share of COCO object mentions that are false."),
+            Coverage => ("coverage", "Coverage", "The share of a picture's COCO classes that are named."),
+            Words => ("words", "Words", "Words per caption."),
+            Objects => ("objects", "Objects", "Distinct concrete objects named per caption."),
+            StepsPerToken => ("steps_per_token", "Steps/token", "Decoder steps per kept token."),
+            Accuracy => ("accuracy", "Accuracy", "The share of answers that are right."),
+            YesF1 => ("f1", "F1", "POPE's F1, with yes as the positive class."),
+            YesRatio => ("yes_ratio", "Yes", "The share of answers that are yes."),
+            PassAt(_) => ("pass_at_#", "pass@#", "The chance that at least one of # answers is right."),
+        }
+    }
+}
