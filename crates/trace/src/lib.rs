@@ -1,2 +1,21 @@
 //! Settings, events, runs and worker messages as plain data.
+
+mod event;
+mod fingerprint;
+pub mod method;
+mod run;
 pub mod score;
+mod settings;
+mod view;
+
+pub use event::{
+    Alternative, Check, Cut, CutReason, Detail, End, EndReason, Event, Outcome, Rewind,
+    RewindReason, Rule, Token,
+};
+pub use fingerprint::{Fingerprint, NotAHash};
+pub use method::{Method, Setting};
+pub use run::{Picture, Run, Source};
+pub use settings::{
+    DEFAULT_MAX_TOKENS, DEFAULT_PROMPT, MAX_PROMPT, MAX_TOKENS, Settings, SettingsError,
+};
+pub use view::{Cause, Discarded, Passage, ShownPhrase, ShownToken, Speller, View};
