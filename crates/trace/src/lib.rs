@@ -1,8 +1,10 @@
 //! Settings, events, runs and worker messages as plain data.
 
+pub mod catalog;
 mod event;
 mod fingerprint;
 pub mod method;
+pub mod protocol;
 mod run;
 pub mod score;
 mod settings;

@@ -1,0 +1,200 @@
+//! What the page asks of a worker, and what comes back.
+//!
+//! A [`Call`] gets any number of [`Progress`] reports, then its answer or a [`Failure`]. To add
+//! one, give it a line in `calls!` and an arm in the worker's `answer`.
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+use crate::{Event, Settings, Source, score};
+
+/// A request, tied to the type of its answer.
+pub trait Call: Into<Request> {
+    type Answer: Serialize + DeserializeOwned;
+    const LANE: Lane;
+}
+
+/// Each lane is a worker of its own, and answers its calls in order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lane {
+    /// Holds the vision-language model.
+    Model,
+    /// Holds the text encoder, so that scoring neither needs the model nor waits for it.
+    Scorer,
+    /// Ends with its one call, which gives the memory of a large picture back.
+    Once,
+}
+
+macro_rules! calls {
+    ($($lane:ident: $call:ident -> $answer:ty,)*) => {
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        pub enum Request {
+            $($call($call),)*
+        }
+
+        $(impl Call for $call {
+            type Answer = $answer;
+            const LANE: Lane = Lane::$lane;
+        }
+
+        impl From<$call> for Request {
+            fn from(call: $call) -> Self {
+                Self::$call(call)
+            }
+        })*
+    };
+}
+
+calls! {
+    Once: Prepare -> Vec<u8>,
+    Model: Load -> Loaded,
+    Model: Pace -> Timing,
+    Model: Caption -> Timing,
+    Model: Check -> (),
+    Scorer: Score -> score::Score,
+}
+
+impl Request {
+    /// The large byte strings, which travel beside the JSON.
+    pub fn buffers(&mut self) -> Vec<&mut Vec<u8>> {
+        match self {
+            Self::Prepare(call) => vec![&mut call.file],
+            Self::Caption(call) => vec![&mut call.picture.file],
+            Self::Check(call) => vec![&mut call.picture.file],
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// Turns a user's picture file into the JPEG that the model is given and a link carries.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Prepare {
+    pub file: Vec<u8>,
+}
+
+/// Loads a model on the worker's device, downloading what is not stored.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Load {
+    /// A name in [`crate::catalog`], or `owner/name` on the hub.
+    pub model: String,
+    /// "int8" or "f32".
+    pub precision: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Loaded {
+    /// For the runs that it makes.
+    pub source: Source,
+    /// The verifier's default τ, for [`Settings::resolved`]. `None` without a verifier.
+    pub tau: Option<f64>,
+    /// Why the model could not be stored, if so: the next visit will download it again.
+    pub unstored: Option<String>,
+}
+
+/// Times a few tokens on a blank picture, to compare devices.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pace;
+
+/// A picture to look at. The worker keeps the features of recent ones.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Input {
+    /// Any picture file.
+    pub file: Vec<u8>,
+    /// Set for a gallery picture, whose features the site may have ready.
+    pub in_gallery: bool,
+}
+
+/// Describes a picture, and reports each [`Event`]. Once stopped, it ends its run and succeeds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Caption {
+    pub picture: Input,
+    pub settings: Settings,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Timing {
+    pub first_token_s: f64,
+    /// Tokens after the first, discarded ones included.
+    pub tokens_per_s: f64,
+}
+
+/// Has the verifier judge a given text, and reports each [`Event`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Check {
+    pub picture: Input,
+    pub text: String,
+}
+
+/// Gives a caption its HalFscore. The first use downloads [`crate::catalog::TEXT_ENCODER`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Score {
+    pub caption: String,
+    pub references: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Progress {
+    /// Bytes of a model, from the network or else from storage.
+    Weights {
+        done: u64,
+        total: u64,
+        downloading: bool,
+    },
+    /// The page is timing both devices, which it does once.
+    Comparing,
+    Event(Event),
+    /// Items of a long job.
+    Items {
+        done: usize,
+        total: usize,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[error("{message}")]
+pub struct Failure {
+    pub kind: FailureKind,
+    /// Names the cause, for the user to read.
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum FailureKind {
+    Stopped,
+    /// Trying again resumes it.
+    Download,
+    /// The file is no picture that Rust can read.
+    Picture,
+    /// WebGPU failed, and the CPU may do.
+    Gpu,
+    /// The worker died. The next call starts another.
+    Crashed,
+    Other,
+}
+
+impl Failure {
+    pub fn new(kind: FailureKind, message: impl ToString) -> Self {
+        let message = message.to_string();
+        Self { kind, message }
+    }
+
+    pub fn stopped() -> Self {
+        Self::new(FailureKind::Stopped, "Stopped.")
+    }
+}
+
+/// From the page, as JSON followed by [`Request::buffers`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum ToWorker {
+    Call(u32, Box<Request>),
+    Stop(u32),
+}
+
+/// To the page, as JSON.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum FromWorker {
+    Progress(u32, Progress),
+    /// The call's answer as JSON.
+    Done(u32, Result<String, Failure>),
+    /// A panic's message. The worker is of no more use.
+    Panic(String),
+}
