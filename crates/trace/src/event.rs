@@ -79,7 +79,7 @@ pub struct Check {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
-    /// Measured but not acted on: the method has no threshold, or the phrase was given.
+    /// Measured but not acted on: the method has no threshold.
     Noted,
     /// ⟨UN⟩ is at most τ.
     Passed,
@@ -94,6 +94,8 @@ pub enum Outcome {
 pub struct Rewind {
     /// How many tokens stay.
     pub to: usize,
+    /// The position, `to` or later, whose token is barred so that the retry must differ.
+    pub fork: usize,
     pub reason: RewindReason,
     /// The number of the attempt that failed, from 1. It starts again once a phrase passes.
     pub attempt: u32,

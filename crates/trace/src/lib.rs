@@ -2,12 +2,17 @@
 
 pub mod catalog;
 mod event;
+pub mod file;
 mod fingerprint;
+mod format;
+pub mod link;
 pub mod method;
 pub mod protocol;
+pub mod recordings;
 mod run;
 pub mod score;
 mod settings;
+mod verdict;
 mod view;
 
 pub use event::{
@@ -15,9 +20,11 @@ pub use event::{
     RewindReason, Rule, Token,
 };
 pub use fingerprint::{Fingerprint, NotAHash};
+pub use format::{FormatError, MAX_INFLATED, MAX_JPEG};
 pub use method::{Method, Setting};
 pub use run::{Picture, Run, Source};
 pub use settings::{
     DEFAULT_MAX_TOKENS, DEFAULT_PROMPT, MAX_PROMPT, MAX_TOKENS, Settings, SettingsError,
 };
+pub use verdict::{Difference, Verdict};
 pub use view::{Cause, Discarded, Passage, ShownPhrase, ShownToken, Speller, View};

@@ -101,7 +101,10 @@ impl View {
                 for (token, &un) in tokens.iter_mut().zip(&check.curve) {
                     token.un = Some(un);
                 }
-                self.kept.phrases.push(ShownPhrase {
+                // A retry can lengthen a phrase that was checked, and then it is checked again.
+                let phrases = &mut self.kept.phrases;
+                while phrases.pop_if(|old| old.tokens.end > check.start).is_some() {}
+                phrases.push(ShownPhrase {
                     event: index,
                     tokens: check.positions(),
                     un: check.un(),

@@ -1,0 +1,189 @@
+//! What links, run files and recordings share: errors, compression and the range check.
+
+use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
+
+use crate::{
+    Detail, Event, MAX_TOKENS, Picture, Rule, Run, SettingsError,
+    score::{Score, Side},
+};
+
+/// The most that anything compressed may expand to.
+pub const MAX_INFLATED: usize = 8 << 20;
+/// The largest picture of a user's own, in bytes. With its run it fits a link of 60,000 characters.
+pub const MAX_JPEG: usize = 42_000;
+pub(crate) const MAX_EVENTS: usize = 50_000;
+pub(crate) const MAX_TOKEN_BYTES: usize = 512;
+const MAX_NAME: usize = 200;
+/// Above ln of any vocabulary's size.
+const MAX_ENTROPY: f32 = 20.0;
+
+/// Why a link or a file cannot be opened. The messages call either one "it".
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum FormatError {
+    #[error("it holds no Doubletake run")]
+    Foreign,
+    #[error("it was cut short, as chat programs do to long links; ask for it again, or as a file")]
+    Cut,
+    #[error("it was altered or damaged: its checksum does not match")]
+    Altered,
+    #[error("it was made by a newer version of Doubletake (format {0})")]
+    Newer(u64),
+    #[error("it expands to more than {} MB", MAX_INFLATED >> 20)]
+    TooLarge,
+    #[error("it is not valid: {0}")]
+    Invalid(String),
+    #[error("its settings are not valid: {0}")]
+    Settings(#[from] SettingsError),
+}
+
+impl FormatError {
+    pub(crate) fn invalid(what: impl ToString) -> Self {
+        Self::Invalid(what.to_string())
+    }
+}
+
+pub(crate) fn deflate(bytes: &[u8]) -> Vec<u8> {
+    miniz_oxide::deflate::compress_to_vec_zlib(bytes, 9)
+}
+
+pub(crate) fn inflate(bytes: &[u8]) -> Result<Vec<u8>, FormatError> {
+    decompress_to_vec_zlib_with_limit(bytes, MAX_INFLATED).map_err(|error| match error.status {
+        TINFLStatus::HasMoreOutput => FormatError::TooLarge,
+        _ => FormatError::Altered,
+    })
+}
+
+fn require(holds: bool, what: &str) -> Result<(), FormatError> {
+    if holds {
+        Ok(())
+    } else {
+        Err(FormatError::invalid(format!("{what} is out of range")))
+    }
+}
+
+fn is_share(value: impl Into<f64>) -> bool {
+    (0.0..=1.0).contains(&value.into())
+}
+
+fn is_temperature(value: f32) -> bool {
+    (0.0..=10.0).contains(&value)
+}
+
+impl Run {
+    /// Checks every number and position in a run that came from outside.
+    pub fn validate(&self) -> Result<(), FormatError> {
+        self.settings.validate()?;
+        match &self.picture {
+            // The id ends up in a URL, so it must not be able to leave the gallery.
+            Picture::Gallery { id, .. } => {
+                let is_plain = id
+                    .bytes()
+                    .all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+                require(
+                    is_plain && (1..=MAX_NAME).contains(&id.len()),
+                    "the picture's name",
+                )?;
+            }
+            Picture::Own { jpeg } => {
+                require(
+                    jpeg.starts_with(&[0xff, 0xd8]) && jpeg.len() <= MAX_JPEG,
+                    "the picture",
+                )?;
+            }
+        }
+        let names = [
+            &self.source.model,
+            &self.source.device,
+            &self.source.precision,
+        ];
+        require(
+            names.iter().all(|name| name.len() <= MAX_NAME),
+            "a name's length",
+        )?;
+        validate_events(&self.events)?;
+        self.score.as_ref().map_or(Ok(()), validate_score)
+    }
+}
+
+fn validate_events(events: &[Event]) -> Result<(), FormatError> {
+    require(events.len() <= MAX_EVENTS, "the number of events")?;
+    let (mut kept, mut removals) = (0, 0);
+    for (index, event) in events.iter().enumerate() {
+        match event {
+            Event::Token(token) => {
+                kept += 1;
+                require(kept <= MAX_TOKENS, "the number of tokens")?;
+                require(token.bytes.len() <= MAX_TOKEN_BYTES, "a token's length")?;
+                require((0.0..=MAX_ENTROPY).contains(&token.entropy), "an entropy")?;
+                require(
+                    token.detail.as_ref().is_none_or(is_sound),
+                    "a token's detail",
+                )?;
+            }
+            Event::Check(check) => {
+                let fits =
+                    check.start < kept && (1..=kept - check.start).contains(&check.curve.len());
+                require(fits, "a phrase's position")?;
+                require(check.curve.iter().all(|&un| is_share(un)), "a ⟨UN⟩ value")?;
+            }
+            Event::Rewind(rewind) => {
+                require(
+                    rewind.to <= rewind.fork && rewind.fork < kept,
+                    "a rewind's position",
+                )?;
+                let temperatures = [rewind.temperature, rewind.next_temperature];
+                require(
+                    temperatures.into_iter().all(is_temperature),
+                    "a temperature",
+                )?;
+                (kept, removals) = (rewind.to, removals + 1);
+            }
+            Event::Cut(cut) => {
+                require(
+                    !cut.positions.is_empty() && cut.positions.end <= kept,
+                    "a cut's position",
+                )?;
+                (kept, removals) = (kept - cut.positions.len(), removals + 1);
+            }
+            Event::End(_) => require(index + 1 == events.len(), "the place of the end")?,
+        }
+    }
+    require(removals <= MAX_TOKENS, "the number of rewinds")
+}
+
+fn is_sound(detail: &Detail) -> bool {
+    let rule_is_sound = match detail.rule {
+        Rule::Drawn { temperature, draw } => is_temperature(temperature) && is_share(draw),
+        Rule::Likeliest | Rule::Forced => true,
+    };
+    let mut alternatives = detail.alternatives.iter();
+    rule_is_sound
+        && is_share(detail.probability)
+        && detail.attention.len() <= 4096
+        && detail.alternatives.len() <= 100
+        && alternatives.all(|it| is_share(it.probability) && it.bytes.len() <= MAX_TOKEN_BYTES)
+}
+
+fn validate_score(score: &Score) -> Result<(), FormatError> {
+    let figures = [score.precision, score.recall, score.f];
+    require(
+        figures.into_iter().all(is_share) && score.scorer.len() <= MAX_NAME,
+        "the score",
+    )?;
+    let points_within = |side: &Side, other: &Side| {
+        side.concepts.iter().all(|concept| {
+            concept
+                .objects
+                .iter()
+                .all(|&object| object < side.concepts.len())
+                && concept
+                    .support
+                    .is_none_or(|support| support.concept < other.concepts.len())
+        })
+    };
+    let (caption, reference) = (&score.caption, &score.reference);
+    require(
+        points_within(caption, reference) && points_within(reference, caption),
+        "a concept",
+    )
+}

@@ -1,0 +1,113 @@
+//! Runs made in advance, which the page plays until the model is loaded.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Event, FormatError, Method, Run, Settings, file,
+    format::{deflate, inflate},
+    method::{TAU, TEMPERATURE},
+};
+
+/// `recordings/index.json`. Every picture has a recording for each point of the grid.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Index {
+    /// The verifier's own τ.
+    pub default_tau: f64,
+    pub pictures: Vec<String>,
+    pub grid: Vec<Point>,
+    /// The files of runs that the page and the lessons refer to by name.
+    pub featured: BTreeMap<String, String>,
+}
+
+/// A method with the values that vary between recordings, where it has them.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Point {
+    pub method: Method,
+    pub tau: Option<f64>,
+    pub temperature: Option<f64>,
+}
+
+impl Index {
+    /// The file of the recording that comes nearest to `settings`.
+    pub fn nearest(&self, picture: &str, settings: &Settings) -> Option<String> {
+        let settings = settings.resolved(Some(self.default_tau));
+        let gap = |value: Option<f64>, setting| {
+            value.map_or(0.0, |value| (value - settings.get(setting)).abs())
+        };
+        let distance = |point: &&Point| gap(point.tau, &TAU) + gap(point.temperature, &TEMPERATURE);
+        let nearest = self
+            .points(settings.method)
+            .min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
+        self.pictures
+            .iter()
+            .any(|id| id == picture)
+            .then(|| nearest.file(picture))
+    }
+
+    /// The recorded values of a method's setting, in order: what its control snaps to. Empty if
+    /// the recordings do not vary it.
+    pub fn values(&self, method: Method, key: &str) -> Vec<f64> {
+        let value = |point: &Point| {
+            point
+                .values()
+                .find(|(name, _)| *name == key)
+                .map(|(_, value)| value)
+        };
+        let mut values: Vec<f64> = self.points(method).filter_map(value).collect();
+        values.sort_by(f64::total_cmp);
+        values.dedup();
+        values
+    }
+
+    fn points(&self, method: Method) -> impl Iterator<Item = &Point> {
+        self.grid.iter().filter(move |point| point.method == method)
+    }
+}
+
+impl Point {
+    /// Each setting's key and value.
+    pub fn values(&self) -> impl Iterator<Item = (&'static str, f64)> {
+        let values = [(TAU.key, self.tau), (TEMPERATURE.key, self.temperature)];
+        values
+            .into_iter()
+            .filter_map(|(key, value)| Some((key, value?)))
+    }
+
+    /// Such as `dogs/reverse-tau0.3-temperature0.run`, beside the index.
+    pub fn file(&self, picture: &str) -> String {
+        let values: String = self
+            .values()
+            .map(|(key, value)| format!("-{key}{value}"))
+            .collect();
+        format!("{picture}/{}{values}.run", self.method)
+    }
+}
+
+/// A compressed run file, with the detail that is only ever drawn or shown rounded to suit.
+pub fn pack(run: &Run) -> Vec<u8> {
+    let round = |share: &mut f32| *share = (*share * 1e4).round() / 1e4;
+    let mut run = run.clone();
+    for event in &mut run.events {
+        let Event::Token(token) = event else { continue };
+        let Some(detail) = &mut token.detail else {
+            continue;
+        };
+        round(&mut detail.probability);
+        detail
+            .alternatives
+            .iter_mut()
+            .for_each(|it| round(&mut it.probability));
+        // Sixteen shades.
+        detail
+            .attention
+            .iter_mut()
+            .for_each(|shade| *shade = shade.saturating_add(8) / 17 * 17);
+    }
+    deflate(&file::save(&run))
+}
+
+pub fn open(packed: &[u8]) -> Result<Run, FormatError> {
+    file::open(&inflate(packed)?)
+}

@@ -1,0 +1,64 @@
+//! What reproducing a run found.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    /// Every choice, entropy and ⟨UN⟩ is the same, to the precision of a link.
+    Identical,
+    /// The numbers differ only as other hardware makes them, and so do this many choices.
+    Consistent {
+        near_ties: usize,
+    },
+    Differs(Difference),
+}
+
+/// The first place at which a run is not what the model gives.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Difference {
+    /// An index into the run's events.
+    pub event: usize,
+    /// Counted from 1 in the order of writing, discarded tokens included.
+    pub token: usize,
+    pub what: String,
+    /// The likeliest reason.
+    pub cause: String,
+}
+
+impl Verdict {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Identical => "identical",
+            Self::Consistent { .. } => "consistent",
+            Self::Differs(_) => "differs",
+        }
+    }
+}
+
+/// The explanation that goes with [`Verdict::name`], in whole sentences.
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Identical => write!(f, "Every choice, entropy and ⟨UN⟩ value came out the same."),
+            Self::Consistent { near_ties } => {
+                write!(
+                    f,
+                    "The numbers differ slightly, as they do between devices, and "
+                )?;
+                match near_ties {
+                    0 => write!(f, "every choice came out the same."),
+                    1 => write!(f, "one near tie fell the other way."),
+                    _ => write!(f, "{near_ties} near ties fell the other way."),
+                }
+            }
+            Self::Differs(Difference {
+                token, what, cause, ..
+            }) => {
+                write!(f, "At token {token}, {what}. Most likely {cause}.")
+            }
+        }
+    }
+}
