@@ -1,6 +1,8 @@
 //! Settings, events, runs and worker messages as plain data.
 
+pub mod batch;
 pub mod catalog;
+mod count;
 mod event;
 pub mod file;
 mod fingerprint;

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+pub use crate::count::{harmonic_mean, share};
+
 /// What a reader must be told beside any HalFscore.
 pub const CAVEAT: &str = "This is an offline estimate of a metric that was published with GPT-4o \
     as its judge. A true detail that the reference leaves out counts as invented. It reads English.";
@@ -98,6 +100,8 @@ pub struct Support {
     /// An index into the other side's concepts.
     pub concept: usize,
     pub by: Rung,
+    /// Above 0, and 1 for a full match. It includes the doubt about the concept's objects.
+    pub credit: f64,
 }
 
 /// The rung of the matching ladder on which two words met.
@@ -117,6 +121,32 @@ pub enum Rung {
 pub struct File {
     pub name: String,
     pub bytes: Vec<u8>,
+}
+
+/// The files of an evaluation. With `questions` the systems hold answers; otherwise captions.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Inputs {
+    pub systems: Vec<File>,
+    /// Reference captions, for HalFscore. They also add to CHAIR's truth.
+    pub references: Option<File>,
+    /// COCO instance annotations, for CHAIR.
+    pub instances: Option<File>,
+    /// A synonym list for CHAIR, in place of our own.
+    pub synonyms: Option<File>,
+    pub questions: Option<File>,
+    /// Scores a reference that has no caption as if its caption were empty, as the paper does.
+    pub missing_as_empty: bool,
+}
+
+/// The forms in which a leaderboard is saved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Export {
+    Json,
+    /// A row for each system.
+    SystemsCsv,
+    /// A row for each caption or answer.
+    ItemsCsv,
 }
 
 /// Systems side by side, one row for each file of captions or answers.
