@@ -1,0 +1,209 @@
+//! The generated word list: parts of speech, inflection and senses.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use super::classes::Class;
+
+static WORDS: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
+    let lines: Vec<_> = include_str!("../../data/generated/words.tsv")
+        .lines()
+        .collect();
+    let mut words = HashMap::with_capacity(lines.len());
+    words.extend(lines.iter().filter_map(|line| line.split_once('\t')));
+    words
+});
+
+/// From an inflected form and `n` or `v` to the base form.
+static IRREGULAR: LazyLock<HashMap<(&str, &str), &str>> = LazyLock::new(|| {
+    let lines = include_str!("../../data/generated/irregular.tsv").lines();
+    lines
+        .filter_map(|line| {
+            let (key, base) = line.rsplit_once('\t')?;
+            Some((key.split_once('\t')?, base))
+        })
+        .collect()
+});
+
+static JOINING: LazyLock<Vec<&str>> = LazyLock::new(|| {
+    include_str!("../../data/generated/joining.txt")
+        .lines()
+        .collect()
+});
+
+/// One line of the word list.
+#[derive(Clone, Copy)]
+pub(crate) struct Entry {
+    pub word: &'static str,
+    columns: &'static str,
+}
+
+impl Entry {
+    pub fn find(word: &str) -> Option<Self> {
+        WORDS
+            .get_key_value(word)
+            .map(|(word, columns)| Self { word, columns })
+    }
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        WORDS.iter().map(|(word, columns)| Self { word, columns })
+    }
+
+    fn share(self, column: usize) -> u8 {
+        self.columns.as_bytes()[column] - b'0'
+    }
+
+    pub fn is_visible(self) -> bool {
+        self.columns.as_bytes().get(4) == Some(&b'+')
+    }
+
+    /// Sense numbers, from column 1 (noun), 2 (verb) or 3 (adjective).
+    pub fn senses(self, column: usize) -> impl Iterator<Item = usize> {
+        sense_numbers(self.columns.split('\t').nth(column).unwrap_or(""))
+    }
+}
+
+pub(super) fn sense_numbers(list: &str) -> impl Iterator<Item = usize> {
+    list.split(' ')
+        .filter_map(|number| usize::from_str_radix(number, 16).ok())
+}
+
+/// Whether this noun usually forms one name with the noun after it, as "tennis" does.
+pub(crate) fn joins_next_noun(word: &str) -> bool {
+    JOINING.binary_search(&word).is_ok()
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Form {
+    #[default]
+    Base,
+    S,
+    Ing,
+    Ed,
+}
+
+/// What a word could be. Each share runs from 0 (never) to 9 (nearly always).
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Readings {
+    pub noun: u8,
+    pub verb: u8,
+    pub adjective: u8,
+    pub adverb: u8,
+    pub plural: bool,
+    pub form: Form,
+}
+
+impl Readings {
+    pub fn of(word: &str) -> Self {
+        let mut readings = Entry::find(word).map_or_else(Self::default, |entry| Self {
+            noun: entry.share(0),
+            verb: entry.share(1),
+            adjective: entry.share(2),
+            adverb: entry.share(3),
+            ..Self::default()
+        });
+        if let Some(entry) = singular(word) {
+            readings.noun = entry.share(0);
+            readings.plural = true;
+        }
+        readings.plural |= Class::Plural.has(word) || word == "people";
+        if let Some((entry, form)) = infinitive(word) {
+            readings.form = form;
+            readings.verb = match form {
+                Form::S => entry.share(1),
+                // "Building" and "ground" are nouns far more often than forms of a verb.
+                _ if readings.noun >= 7 && Entry::find(word).is_some_and(Entry::is_visible) => 2,
+                _ => 9,
+            };
+        }
+        if super::families::describes(word) {
+            readings.adjective = readings.adjective.max(1);
+        }
+        if readings.noun + readings.verb + readings.adjective + readings.adverb == 0 {
+            return Self::guess(word);
+        }
+        readings
+    }
+
+    fn guess(word: &str) -> Self {
+        let ends = |endings: &[&str]| endings.iter().any(|ending| word.ends_with(ending));
+        let mut readings = Self::default();
+        if let Some((first, last)) = word.rsplit_once('-') {
+            let last_readings = Self::of(last);
+            let is_noun =
+                last_readings.noun >= 5 && last_readings.verb < 9 && !ends(&["-like", "-style"]);
+            let measures = first.starts_with(|c: char| c.is_ascii_digit());
+            readings.noun = if is_noun && !measures { 4 } else { 0 };
+            readings.plural = last_readings.plural;
+            readings.adjective = if readings.plural { 0 } else { 5 };
+            readings.noun = readings.noun.max(u8::from(readings.plural));
+        } else if ends(&["ly"]) {
+            readings.adverb = 9;
+        } else if ends(&["ing", "ed"]) {
+            readings.verb = 9;
+            readings.form = if ends(&["ed"]) { Form::Ed } else { Form::Ing };
+        } else if ends(&[
+            "ous", "ful", "ish", "less", "able", "ive", "ical", "est", "ier", "ese", "ian", "ican",
+        ]) {
+            readings.adjective = 9;
+        } else {
+            readings.noun = 9;
+            readings.plural = ends(&["s"]) && !ends(&["ss", "us", "is"]);
+        }
+        readings
+    }
+}
+
+fn stems(word: &str, rules: &[(&str, &str)]) -> impl Iterator<Item = Entry> {
+    rules.iter().filter_map(move |(ending, base)| {
+        Entry::find(&format!("{}{base}", word.strip_suffix(ending)?))
+    })
+}
+
+const S_ENDINGS: [(&str, &str); 3] = [("s", ""), ("ies", "y"), ("es", "")];
+
+/// The singular, if `word` is the plural of a known noun.
+pub(crate) fn singular(word: &str) -> Option<Entry> {
+    if Class::Plural.has(word)
+        || word.ends_with("ss")
+        || matches!(word, "gas" | "bus" | "lens" | "canvas")
+    {
+        return None;
+    }
+    let irregular = IRREGULAR
+        .get(&(word, "n"))
+        .and_then(|base| Entry::find(base));
+    // "Bases" and "axes" have a regular reading too, and captions mean that one.
+    let regular = || stems(word, &S_ENDINGS).chain(stems(word, &[("men", "man")]));
+    let preferred = regular().find(|entry| entry.is_visible() && !word.ends_with("ves"));
+    preferred
+        .or(irregular)
+        .or_else(|| regular().find(|entry| entry.share(0) > 0))
+        .filter(|entry| entry.word != word)
+}
+
+/// The base form, if `word` is an inflected form of a known verb.
+pub(crate) fn infinitive(word: &str) -> Option<(Entry, Form)> {
+    let (form, rules): (_, &[_]) = match word {
+        _ if word.ends_with("ing") => (Form::Ing, &[("ing", "e"), ("ing", "")]),
+        _ if word.ends_with('s') && !word.ends_with("ss") => (Form::S, &S_ENDINGS),
+        _ => (Form::Ed, &[("ed", "e"), ("ed", "")]),
+    };
+    if matches!(
+        word,
+        "lay" | "bed" | "feed" | "seed" | "weed" | "shed" | "wing" | "ring" | "swing" | "red"
+    ) {
+        return None;
+    }
+    let irregular = IRREGULAR
+        .get(&(word, "v"))
+        .and_then(|base| Entry::find(base));
+    let entry = irregular.or_else(|| {
+        let mut verbs = stems(word, rules).filter(|entry| entry.share(1) > 0);
+        let first = verbs.next()?;
+        // "Swinging" is not of "swinge", nor "singing" of "singe".
+        let rare = first.senses(2).next().is_none();
+        Some(verbs.next().filter(|_| rare).unwrap_or(first))
+    })?;
+    (entry.word != word).then_some((entry, form))
+}

@@ -1,0 +1,161 @@
+//! The phrases of a text that may still be growing.
+
+use serde::{Deserialize, Serialize};
+
+use crate::lexicon::{self, Class, Form, Kind};
+use crate::syntax::{self, Chunk, Shape, Tag};
+use crate::{Span, sentence};
+
+/// A noun phrase ("a large red bus"), or the adjectives of a predicate ("red" in "the bus is red").
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Phrase {
+    /// From the determiner through the head noun; for a predicate, the adjectives alone.
+    pub span: Span,
+    /// The lemma of the head noun, with a compound kept whole. For a predicate, that of the subject.
+    pub head: String,
+    /// For a predicate, this lies before `span`.
+    pub head_span: Span,
+    pub modifiers: Vec<Modifier>,
+    pub predicate: bool,
+    /// Whether the text denies it: "no people".
+    pub negated: bool,
+    /// Whether it claims something that the picture can show to be false.
+    pub checkable: bool,
+    /// Whether the text after it shows that it has ended. A closed phrase never changes as text is added.
+    pub closed: bool,
+}
+
+/// An attribute or a count within a phrase.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Modifier {
+    /// In lower case, with numbers in digits.
+    pub text: String,
+    pub kind: Kind,
+    pub span: Span,
+}
+
+impl Modifier {
+    pub(crate) fn new(text: &str, span: Span) -> Self {
+        Self {
+            text: text.to_owned(),
+            kind: lexicon::kind(text),
+            span,
+        }
+    }
+}
+
+/// Every phrase of `text`, in order and without overlap. The text may stop anywhere, even in a word.
+pub fn phrases(text: &str) -> Vec<Phrase> {
+    phrases_from(text, 0)
+}
+
+/// The phrases of the sentence that holds byte `at`, and of those after it. Spans index the whole text.
+pub fn phrases_from(text: &str, at: usize) -> Vec<Phrase> {
+    let mut phrases = Vec::new();
+    for sentence in sentence::pieces(text, sentence::sentence_start(text, at)) {
+        let chunks = syntax::parse(text, sentence);
+        let mut clause = Clause::default();
+        for (index, chunk) in chunks.items.iter().enumerate() {
+            let phrase = clause.read(chunk);
+            phrases.extend(phrase.map(|phrase| Phrase {
+                closed: index < chunks.settled,
+                ..phrase
+            }));
+        }
+    }
+    phrases
+}
+
+#[derive(Clone)]
+struct Subject {
+    head: String,
+    span: Span,
+    visible: bool,
+}
+
+/// Follows the subject, so that a predicate's adjectives know what they describe.
+#[derive(Default)]
+struct Clause {
+    subject: Option<Subject>,
+    latest: Option<Subject>,
+    has_verb: bool,
+    /// Whether the last chunk was "is", "looks" or the like.
+    linked: bool,
+    /// Whether the last chunk was a preposition or a verb, whose object cannot be the subject.
+    governed: bool,
+}
+
+impl Clause {
+    fn read(&mut self, chunk: &Chunk) -> Option<Phrase> {
+        let (linked, governed) = (self.linked, self.governed);
+        (self.linked, self.governed) = (false, false);
+        let (subject, modifiers, predicate) = match &chunk.shape {
+            Shape::Noun(noun) => {
+                let visible = lexicon::is_visible(&noun.lemma);
+                let subject = Subject {
+                    head: noun.lemma.clone(),
+                    span: noun.head_span.clone(),
+                    visible,
+                };
+                self.mention(subject.clone(), governed || linked);
+                (subject, &noun.modifiers, false)
+            }
+            Shape::Adjectives(modifiers) if linked => (self.subject.clone()?, modifiers, true),
+            Shape::Adjectives(_) => return None,
+            Shape::Verb { lemma, form, .. } => {
+                self.has_verb |= matches!(form, Form::S | Form::Base);
+                (self.linked, self.governed) =
+                    (Class::Linking.has(lemma) || lemma == "paint", true);
+                return None;
+            }
+            Shape::Word(tag, word) => {
+                match tag {
+                    Tag::Be => (self.linked, self.has_verb) = (true, true),
+                    Tag::Colon | Tag::Not => self.linked = linked || *tag == Tag::Colon,
+                    Tag::Preposition => self.governed = true,
+                    Tag::Relative => self.subject = self.latest.clone(),
+                    Tag::Genitive if !self.has_verb => self.subject = None,
+                    Tag::Pronoun => {
+                        let subject = Subject {
+                            head: word.clone(),
+                            span: chunk.span.clone(),
+                            visible: true,
+                        };
+                        self.mention(subject, governed || linked);
+                    }
+                    _ => {}
+                }
+                return None;
+            }
+        };
+        // "The color is red" is a claim about something, though "the color" alone is not.
+        let is_trait = matches!(
+            subject.head.as_str(),
+            "color" | "colour" | "shape" | "material"
+        );
+        let checkable = if predicate {
+            (subject.visible || is_trait)
+                && modifiers.iter().any(|modifier| modifier.kind.is_visible())
+        } else {
+            subject.visible
+                || (is_trait && modifiers.iter().any(|modifier| modifier.kind.is_visible()))
+        };
+        Some(Phrase {
+            span: chunk.span.clone(),
+            head: subject.head,
+            head_span: subject.span,
+            modifiers: modifiers.clone(),
+            predicate,
+            negated: chunk.negated,
+            checkable: checkable && !chunk.negated,
+            closed: false,
+        })
+    }
+
+    fn mention(&mut self, thing: Subject, governed: bool) {
+        if !governed && (self.subject.is_none() || self.has_verb) {
+            (self.subject, self.has_verb) = (Some(thing.clone()), false);
+        }
+        self.latest = Some(thing);
+    }
+}
