@@ -1,0 +1,141 @@
+use doubletake_score::halfscore::Scorer;
+use trace::score::{Score, Side, Status};
+
+use crate::{Axes, assert_near};
+
+fn score_with(encoder: &mut Axes, caption: &str, references: &[&str]) -> Score {
+    pollster::block_on(Scorer::default().score(caption, references, encoder)).unwrap()
+}
+
+fn score(caption: &str, reference: &str) -> Score {
+    score_with(&mut Axes::default(), caption, &[reference])
+}
+
+fn labels(side: &Side, status: Status) -> Vec<&str> {
+    side.concepts
+        .iter()
+        .filter(|each| each.status == status)
+        .map(|each| each.label.as_str())
+        .collect()
+}
+
+#[test]
+fn identical_texts_score_one_and_empty_ones_zero() {
+    let text = "Two brown dogs lie on a red sofa. It stands next to a window.";
+    assert_eq!(score(text, text).f, 1.0);
+    for empty in [score("", text), score(text, ""), score("", "")] {
+        assert_eq!(empty.f, 0.0);
+    }
+}
+
+#[test]
+fn an_invented_object_counts_once_however_many_entries_it_fills() {
+    let reference = "A small brown dog lies on a large red sofa.";
+    let found = score(
+        &format!("{reference} There is a tall old black wooden shiny piano."),
+        reference,
+    );
+    assert_eq!(
+        (found.caption.tally.entries, found.caption.tally.errors()),
+        (10.0, 1.0)
+    );
+    assert_near(found.precision, 0.9);
+    assert_near(found.recall, 1.0);
+}
+
+#[test]
+fn near_opposites_never_match_however_alike_the_encoder_finds_them() {
+    let cases = [
+        ("A red car.", "A blue car.", ["red", "blue"], "red car"),
+        ("Two dogs.", "Three dogs.", ["2", "3"], "2 dogs"),
+        ("A man.", "A woman.", ["man", "woman"], "man"),
+        (
+            "The left door.",
+            "The right door.",
+            ["left", "right"],
+            "left door",
+        ),
+        (
+            "A cat on a bed.",
+            "A cat under a bed.",
+            ["on", "under"],
+            "cat on bed",
+        ),
+    ];
+    for (caption, reference, pair, invented) in cases {
+        let found = score_with(
+            &mut Axes {
+                alike: vec![pair],
+                ..Axes::default()
+            },
+            caption,
+            &[reference],
+        );
+        assert_eq!(
+            labels(&found.caption, Status::Invented),
+            [invented],
+            "{caption}"
+        );
+    }
+}
+
+#[test]
+fn an_attribute_must_be_on_the_right_object_and_words_match_whole() {
+    let found = score("A red car. A blue door.", "A blue car. A red door.");
+    assert_eq!(
+        labels(&found.caption, Status::Invented),
+        ["red car", "blue door"]
+    );
+    assert_eq!(score("A car.", "A carpet.").f, 0.0);
+}
+
+#[test]
+fn a_kind_supports_its_class_more_than_the_class_supports_it() {
+    assert_eq!(score("A couch.", "A sofa.").f, 1.0);
+    let vague = score("A dog.", "A poodle.");
+    assert_eq!(vague.precision, 1.0);
+    assert_eq!(labels(&vague.reference, Status::Partial), ["poodle"]);
+}
+
+#[test]
+fn the_encoder_matches_what_the_lexicon_cannot_and_sees_each_term_once() {
+    let mut encoder = Axes {
+        alike: vec![["harbor", "boat"]],
+        ..Axes::default()
+    };
+    let mut scorer = Scorer::default();
+    for _ in 0..2 {
+        let found =
+            pollster::block_on(scorer.score("A harbor.", &["A boat."], &mut encoder)).unwrap();
+        assert!(found.f > 0.5);
+    }
+    assert_eq!(encoder.encoded, ["boat", "harbor"]);
+}
+
+#[test]
+fn references_merge_and_every_concept_points_at_its_words() {
+    let (caption, references) = ("A dog and a piano.", ["A dog.", "A kite. A dog."]);
+    let found = score_with(&mut Axes::default(), caption, &references);
+    let words = |side: &Side, texts: &[&str]| -> Vec<String> {
+        let spans = side.concepts.iter().flat_map(|concept| &concept.spans);
+        spans
+            .map(|span| texts[span.text][span.bytes.clone()].to_owned())
+            .collect()
+    };
+    assert_eq!(words(&found.caption, &[caption]), ["dog", "piano"]);
+    assert_eq!(words(&found.reference, &references), ["dog", "dog", "kite"]);
+    assert_near(found.recall, 2.0 / 3.0);
+}
+
+#[test]
+fn a_score_can_be_taken_back_to_any_sentence() {
+    let (start, reference) = (
+        "A brown dog lies on a bed.",
+        "A black dog lies on a bed. A kite.",
+    );
+    let caption = format!("{start} A piano. A red kite.");
+    let whole = score(&caption, reference);
+    assert_eq!(whole.up_to(start.len()), score(start, reference));
+    assert_eq!(whole.up_to(caption.len()), whole);
+    assert_eq!(whole.up_to(0).f, 0.0);
+}
