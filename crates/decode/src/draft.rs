@@ -1,0 +1,220 @@
+//! An answer being written. The methods are written in these few verbs, each of which also
+//! reports its event.
+
+use std::ops::Range;
+
+use concepts::Phrase;
+use trace::{
+    Alternative, Check, Cut, CutReason, Detail, EndReason, Event, Outcome, Rewind, Rule, Settings,
+    Token, method::WHOLE_SENTENCES,
+};
+
+use crate::{
+    DecodeError, Model, ModelError, answer::Answer, reader::Reader, sampler::Sampler,
+    witness::Witness,
+};
+
+/// Given tokens are read this many to a pass, which bounds the memory that their logits take.
+const PASS: usize = 256;
+
+pub struct Draft<'a, M> {
+    pub settings: &'a Settings,
+    pub answer: Answer,
+    pub reader: Reader<'a, M>,
+    pub witness: &'a mut dyn Witness,
+    /// The checked phrases that are still in the answer.
+    pub claims: Vec<Claim>,
+    sampler: Sampler,
+}
+
+/// A closed phrase that names something visible, with the verifier's reading of it.
+#[derive(Clone)]
+pub struct Claim {
+    pub phrase: Phrase,
+    pub positions: Range<usize>,
+    /// ⟨UN⟩ at each of its tokens.
+    pub curve: Vec<f32>,
+}
+
+impl Claim {
+    pub fn un(&self) -> f32 {
+        self.curve[self.curve.len() - 1]
+    }
+
+    pub fn judge(&self, tau: f32) -> Outcome {
+        if self.un() > tau {
+            Outcome::Doubted
+        } else {
+            Outcome::Passed
+        }
+    }
+}
+
+impl<'a, M: Model> Draft<'a, M> {
+    pub fn new(model: &'a mut M, settings: &'a Settings, witness: &'a mut dyn Witness) -> Self {
+        Self {
+            settings,
+            answer: Answer::default(),
+            reader: Reader::new(model, &settings.prompt),
+            witness,
+            claims: Vec::new(),
+            sampler: Sampler::new(settings),
+        }
+    }
+
+    /// How many tokens were given. Nothing takes them back.
+    pub fn given(&self) -> usize {
+        self.settings.prefix.len()
+    }
+
+    pub async fn write_given(&mut self) -> Result<(), DecodeError> {
+        let prefix = &self.settings.prefix;
+        for pass in prefix.chunks(PASS) {
+            self.reader
+                .read(&prefix[..self.answer.len() + pass.len()])
+                .await?;
+            for &token in pass {
+                self.push(token, Rule::Forced, &[]);
+            }
+        }
+        Ok(())
+    }
+
+    /// Lets the model read the answer so far and predict the next token.
+    pub async fn predict(&mut self) -> Result<(), DecodeError> {
+        if self.witness.has_seen_enough() {
+            return Err(ModelError::Cancelled.into());
+        }
+        self.reader.read(&self.answer.tokens).await
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.answer.len() >= self.settings.max_tokens
+    }
+
+    /// Adds one token that is not `barred`, or says why the answer is over.
+    pub async fn write(
+        &mut self,
+        temperature: f32,
+        barred: &[u32],
+    ) -> Result<Option<EndReason>, DecodeError> {
+        if self.is_full() {
+            return Ok(Some(EndReason::Budget));
+        }
+        self.predict().await?;
+        let rule = self.sampler.next_rule(temperature);
+        let prediction = self.reader.prediction(self.answer.len());
+        let chosen = self.sampler.choose(prediction, rule, barred);
+        let miss = |other| self.sampler.miss(prediction, rule, barred, other);
+        let token = self.witness.token(chosen, &miss);
+        if token == self.reader.model.end_token() {
+            return Ok(Some(EndReason::Finished));
+        }
+        self.push(token, rule, barred);
+        Ok(None)
+    }
+
+    fn push(&mut self, id: u32, rule: Rule, barred: &[u32]) {
+        let model = &self.reader.model;
+        let prediction = self.reader.prediction(self.answer.len());
+        let alternatives = prediction.likeliest.iter().map(|&(id, logit)| Alternative {
+            id,
+            bytes: model.bytes(id).to_vec(),
+            probability: prediction.probability(logit),
+            barred: barred.contains(&id),
+        });
+        self.answer.push(id, model.bytes(id));
+        self.witness.see(Event::Token(Token {
+            id,
+            bytes: model.bytes(id).to_vec(),
+            entropy: prediction.entropy,
+            detail: Some(Detail {
+                rule,
+                rank: prediction.rank(id),
+                probability: prediction.probability(prediction.logits[id as usize]),
+                alternatives: alternatives.collect(),
+                attention: prediction.attention.clone(),
+            }),
+        }));
+    }
+
+    /// The next phrase that is due for a check. A phrase is due once it has closed, or when the
+    /// answer is over, unless the budget will cut it anyway. There are none without a verifier.
+    pub async fn next_claim(
+        &mut self,
+        end: Option<EndReason>,
+    ) -> Result<Option<Claim>, DecodeError> {
+        let checked = self
+            .claims
+            .last()
+            .map_or(0..0, |claim| claim.phrase.span.clone());
+        let limit = end.map(|end| self.answer.offset(self.final_length(end)));
+        let is_due = |phrase: &Phrase| {
+            let is_over = phrase.closed || limit.is_some_and(|limit| phrase.span.end <= limit);
+            phrase.checkable && is_over && phrase.span.end > checked.end
+        };
+        let phrases = concepts::phrases_from(&self.answer.text, checked.start);
+        let Some(phrase) = phrases.into_iter().find(is_due) else {
+            return Ok(None);
+        };
+        let positions = self.answer.positions(&phrase.span);
+        if positions.end == self.answer.len() {
+            self.predict().await?;
+        }
+        let curve: Option<Vec<f32>> = positions.clone().map(|at| self.reader.un(at)).collect();
+        Ok(curve.map(|curve| Claim {
+            phrase,
+            positions,
+            curve: self.witness.curve(curve),
+        }))
+    }
+
+    pub fn record(&mut self, claim: &Claim, outcome: Outcome) {
+        self.witness.see(Event::Check(Check {
+            start: claim.positions.start,
+            curve: claim.curve.clone(),
+            outcome,
+        }));
+        // A retry can lengthen a phrase that was checked: "a coffee" becomes "a coffee table".
+        self.claims
+            .retain(|old| old.positions.end <= claim.positions.start);
+        self.claims.push(claim.clone());
+    }
+
+    pub fn rewind(&mut self, rewind: Rewind) {
+        self.truncate(rewind.to);
+        self.witness.see(Event::Rewind(rewind));
+    }
+
+    /// Drops everything from `position` on, for good.
+    pub fn cut(&mut self, position: usize, reason: CutReason) {
+        let positions = position.max(self.given())..self.answer.len();
+        if !positions.is_empty() {
+            self.truncate(positions.start);
+            self.witness.see(Event::Cut(Cut { positions, reason }));
+        }
+    }
+
+    /// Drops the sentence that the budget interrupted, if the settings ask for that.
+    pub fn finish(&mut self, end: EndReason) -> EndReason {
+        self.cut(self.final_length(end), CutReason::Unfinished);
+        end
+    }
+
+    fn final_length(&self, end: EndReason) -> usize {
+        let length = self.answer.len();
+        if end == EndReason::Budget && self.settings.is_on(&WHOLE_SENTENCES) {
+            self.answer
+                .whole_sentences()
+                .unwrap_or(length)
+                .max(self.given())
+        } else {
+            length
+        }
+    }
+
+    fn truncate(&mut self, length: usize) {
+        self.answer.truncate(length);
+        self.claims.retain(|claim| claim.positions.end <= length);
+    }
+}

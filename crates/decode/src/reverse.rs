@@ -1,0 +1,163 @@
+//! Retrospective resampling, from *Generate, but Verify* (REVERSE).
+//!
+//! Write; check each phrase as it closes; take back one whose ⟨UN⟩ is above τ and try again a
+//! little hotter. After K failures in a row go back to the start of the sentence, and after N in
+//! all give up. Two things are added, since a small model repeats itself: [`Forks`] makes each
+//! retry differ, and [`Suspects`] keeps a rejected idea from coming back.
+
+use trace::{
+    CutReason, EndReason, Outcome, Rewind, RewindReason, Settings,
+    method::{
+        HINT, LOCAL_ATTEMPTS, SECOND_ROUND, TAU, TEMPERATURE, TEMPERATURE_STEP, TOTAL_ATTEMPTS,
+    },
+};
+
+use crate::{
+    DecodeError, Model,
+    draft::Draft,
+    forks::{Forks, Lean},
+    suspects::{Fault, Suspects},
+};
+
+/// The paper's cap on how far failures raise the temperature.
+const MOST_HEAT: f64 = 0.5;
+
+const SECOND_ROUND_REQUEST: &str =
+    "If the question asks about something that is not in the image, say so instead of answering.";
+
+pub async fn run<M: Model>(draft: &mut Draft<'_, M>) -> Result<EndReason, DecodeError> {
+    let settings = draft.settings;
+    let mut state = State {
+        tau: settings.get(&TAU) as f32,
+        ..State::default()
+    };
+    loop {
+        let barred = state.forks.barred(draft, &state.suspects).await?;
+        let end = draft
+            .write(temperature(settings, state.failures), &barred)
+            .await?;
+
+        let Some(fault) = state.verify(draft, end).await? else {
+            match end {
+                Some(end) => return Ok(draft.finish(end)),
+                None => continue,
+            }
+        };
+        let sentence = draft.answer.sentence_start(fault.blamed).max(draft.given());
+        if state.rewinds >= settings.get(&TOTAL_ATTEMPTS) as u32 {
+            draft.cut(sentence, CutReason::Doubted);
+            return Ok(EndReason::OutOfAttempts);
+        }
+        state.rewind(draft, &fault, sentence);
+        draft.reader.ask(state.question(settings));
+    }
+}
+
+#[derive(Default)]
+struct State {
+    tau: f32,
+    /// In a row. The paper's "correcting" is this being above zero.
+    failures: u32,
+    /// A phrase that passes beyond this position ends the run of failures.
+    last_fork: usize,
+    rewinds: u32,
+    in_second_round: bool,
+    suspects: Suspects,
+    forks: Forks,
+}
+
+impl State {
+    /// Checks the phrases that are due, up to the first that fails.
+    async fn verify<M: Model>(
+        &mut self,
+        draft: &mut Draft<'_, M>,
+        end: Option<EndReason>,
+    ) -> Result<Option<Fault>, DecodeError> {
+        while let Some(claim) = draft.next_claim(end).await? {
+            let (outcome, fault) = self.suspects.examine(&claim, draft, self.tau);
+            draft.record(&claim, outcome);
+            match fault {
+                Some(fault) if fault.blamed >= draft.given() => return Ok(Some(fault)),
+                _ if outcome == Outcome::Passed && claim.positions.end > self.last_fork => {
+                    self.failures = 0;
+                }
+                _ => {}
+            }
+        }
+        // τ = 1 doubts nothing, not even a loop.
+        let loop_start = draft.answer.loop_start().filter(|_| self.tau < 1.0);
+        Ok(loop_start
+            .filter(|&start| start >= draft.given())
+            .map(Fault::looping))
+    }
+
+    fn rewind<M: Model>(&mut self, draft: &mut Draft<'_, M>, fault: &Fault, sentence: usize) {
+        let settings = draft.settings;
+        self.failures += 1;
+        self.rewinds += 1;
+        let gives_up_sentence = self
+            .failures
+            .is_multiple_of(settings.get(&LOCAL_ATTEMPTS) as u32);
+        let may_ask_again = settings.is_on(&SECOND_ROUND) && !self.in_second_round && sentence == 0;
+
+        let (reason, to, fork) = if fault.is_loop {
+            let fork =
+                self.forks
+                    .choose(draft, &self.suspects, sentence..=fault.blamed, Lean::Early);
+            (RewindReason::Loop, sentence, fork)
+        } else if may_ask_again && (gives_up_sentence || fault.is_premise) {
+            self.in_second_round = true;
+            (RewindReason::SecondRound, 0, fault.blamed)
+        } else if gives_up_sentence {
+            let before_phrase = sentence..=fault.start.max(sentence);
+            let fork = self
+                .forks
+                .choose(draft, &self.suspects, before_phrase, Lean::Early);
+            (RewindReason::Sentence, sentence, fork)
+        } else {
+            // As in the paper, everything up to the last accepted phrase stays.
+            let accepted = draft.claims.iter().map(|claim| claim.positions.end);
+            let accepted = accepted
+                .filter(|&end| end <= fault.start)
+                .fold(sentence, usize::max);
+            let fork =
+                self.forks
+                    .choose(draft, &self.suspects, accepted..=fault.blamed, Lean::Late);
+            (
+                RewindReason::Phrase,
+                fork.min(fault.start).max(accepted),
+                fork,
+            )
+        };
+        self.forks.bar(&draft.answer, fault.blamed);
+        self.forks.bar(&draft.answer, fork);
+        self.last_fork = fork;
+        draft.rewind(Rewind {
+            to,
+            fork,
+            reason,
+            attempt: self.failures,
+            temperature: temperature(settings, self.failures - 1),
+            next_temperature: temperature(settings, self.failures),
+        });
+    }
+
+    /// The user's question, rewritten as the paper does if the settings ask for that.
+    fn question(&self, settings: &Settings) -> String {
+        let mut question = settings.prompt.clone();
+        if self.in_second_round {
+            question = format!("{question} {SECOND_ROUND_REQUEST}");
+        }
+        let latest = self.suspects.latest(5);
+        if settings.is_on(&HINT) && !latest.is_empty() {
+            let phrases = latest.join(", ");
+            question = format!("{question} (Hint: potential incorrect phrases -> {phrases})");
+        }
+        question
+    }
+}
+
+fn temperature(settings: &Settings, failures: u32) -> f32 {
+    let heat = f64::from(failures) * settings.get(&TEMPERATURE_STEP);
+    (settings.get(&TEMPERATURE) + heat.min(MOST_HEAT)) as f32
+}

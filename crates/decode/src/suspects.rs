@@ -1,0 +1,155 @@
+//! The ideas that a run has rejected, and whether a new phrase brings one back.
+
+use concepts::{
+    Modifier, Phrase,
+    lexicon::{self, Link, Part},
+};
+use trace::Outcome;
+
+use crate::{
+    Model,
+    draft::{Claim, Draft},
+};
+
+/// Why the answer cannot stand as it is.
+pub struct Fault {
+    /// The first token of the phrase.
+    pub start: usize,
+    /// The first token of the word at fault.
+    pub blamed: usize,
+    /// The question itself names the rejected thing.
+    pub is_premise: bool,
+    pub is_loop: bool,
+}
+
+impl Fault {
+    pub fn looping(start: usize) -> Self {
+        Self {
+            start,
+            blamed: start,
+            is_premise: false,
+            is_loop: true,
+        }
+    }
+}
+
+/// A thing that is not there, or an attribute that it does not have.
+struct Idea {
+    noun: String,
+    attribute: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Suspects {
+    ideas: Vec<Idea>,
+    /// As written, in lower case, oldest first.
+    phrases: Vec<String>,
+}
+
+impl Suspects {
+    /// Judges a phrase, and remembers it if it is doubted.
+    pub fn examine<M: Model>(
+        &mut self,
+        claim: &Claim,
+        draft: &Draft<'_, M>,
+        tau: f32,
+    ) -> (Outcome, Option<Fault>) {
+        let (phrase, answer) = (&claim.phrase, &draft.answer);
+        let written = answer.text[phrase.span.clone()].to_lowercase();
+        // Doubting "another man" does not take back the man whom the answer has already accepted.
+        let is_accepted = draft.claims.iter().any(|earlier| {
+            earlier.positions.end <= claim.positions.start
+                && earlier.judge(tau) == Outcome::Passed
+                && same(&earlier.phrase.head, &phrase.head, Part::Noun)
+        });
+
+        let (outcome, attribute) = if claim.judge(tau) == Outcome::Doubted {
+            let un = |modifier: &Modifier| {
+                let last = answer.positions(&modifier.span).end - 1;
+                let un = claim.curve.get(last.wrapping_sub(claim.positions.start));
+                un.copied().unwrap_or_default()
+            };
+            // The doubt falls on the first attribute that raises it, or else on the noun.
+            let raised = attributes(phrase).find(|modifier| un(modifier) > tau);
+            let attribute = raised.or_else(|| {
+                attributes(phrase)
+                    .next()
+                    .filter(|_| is_accepted || phrase.predicate)
+            });
+            self.ideas.push(Idea {
+                noun: phrase.head.clone(),
+                attribute: attribute.map(|modifier| modifier.text.clone()),
+            });
+            self.phrases.retain(|earlier| *earlier != written);
+            self.phrases.push(written);
+            (Outcome::Doubted, attribute)
+        } else if let Some(attribute) = self.recurrence(phrase, is_accepted) {
+            (Outcome::Repeated, attribute)
+        } else {
+            return (Outcome::Passed, None);
+        };
+
+        let word = attribute.map_or(&phrase.head_span, |modifier| &modifier.span);
+        let asked = concepts::phrases(&draft.settings.prompt);
+        let fault = Fault {
+            start: claim.positions.start,
+            blamed: answer.position(word.start).max(claim.positions.start),
+            is_premise: attribute.is_none()
+                && asked
+                    .iter()
+                    .any(|it| same(&it.head, &phrase.head, Part::Noun)),
+            is_loop: false,
+        };
+        (outcome, Some(fault))
+    }
+
+    /// Whether a single word names a thing that was rejected.
+    pub fn is_rejected_noun(&self, word: &str) -> bool {
+        let noun = lexicon::lemma(word, Part::Noun);
+        self.ideas
+            .iter()
+            .any(|idea| idea.attribute.is_none() && implies(&noun, &idea.noun))
+    }
+
+    pub fn latest(&self, count: usize) -> &[String] {
+        &self.phrases[self.phrases.len().saturating_sub(count)..]
+    }
+
+    /// If the phrase repeats an idea: the attribute that does, or `None` if its noun does.
+    fn recurrence<'p>(
+        &self,
+        phrase: &'p Phrase,
+        is_accepted: bool,
+    ) -> Option<Option<&'p Modifier>> {
+        let mut related = self
+            .ideas
+            .iter()
+            .filter(|idea| implies(&phrase.head, &idea.noun));
+        related.find_map(|idea| match &idea.attribute {
+            None => (!is_accepted && !phrase.predicate).then_some(None),
+            Some(rejected) => {
+                let mut own = attributes(phrase);
+                own.find(|modifier| same(&modifier.text, rejected, Part::Attribute))
+                    .map(Some)
+            }
+        })
+    }
+}
+
+/// The modifiers that a picture could contradict.
+fn attributes(phrase: &Phrase) -> impl Iterator<Item = &Modifier> {
+    let modifiers = phrase.modifiers.iter();
+    modifiers.filter(|modifier| modifier.kind.is_visible())
+}
+
+fn same(a: &str, b: &str, part: Part) -> bool {
+    matches!(lexicon::relate(a, b, part), Link::Same | Link::Synonym)
+}
+
+/// If there is no dog, there is no puppy; but there may be an animal.
+fn implies(noun: &str, other: &str) -> bool {
+    matches!(
+        lexicon::relate(noun, other, Part::Noun),
+        Link::Same | Link::Synonym | Link::Narrower(_)
+    )
+}
