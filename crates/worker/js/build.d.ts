@@ -1,0 +1,2 @@
+/** Written into the service worker by `cargo xtask build`. */
+declare const BUILD: { version: string; files: string[] };

@@ -1,0 +1,14 @@
+// Installs the service worker. Where the host sends no isolation headers, the first visit reloads
+// once to get them from it, and with them threads. Without it the page works on one thread.
+
+if ("serviceWorker" in navigator) {
+  if (!crossOriginIsolated && !navigator.serviceWorker.controller && window === top) {
+    navigator.serviceWorker.oncontrollerchange = () => {
+      // A visitor who has begun keeps their work, and gets threads on the next visit.
+      if (!navigator.userActivation.hasBeenActive) location.reload();
+    };
+  }
+  navigator.serviceWorker.register("service-worker.js").catch((/** @type {unknown} */ error) => {
+    console.info("No service worker, so no offline use:", error);
+  });
+}

@@ -1,0 +1,62 @@
+// Starts the engine in a web worker, or joins one as a helper thread.
+
+/**
+ * What wasm-bindgen makes of the `worker` crate.
+ * @typedef {object} Engine
+ * @property {(options: object) => Promise<{ memory: WebAssembly.Memory }>} default
+ * @property {(hub: string, site: string) => void} start
+ * @property {(json: string, buffers: Uint8Array[]) => void} receive
+ * @property {() => never} serve
+ */
+
+const options = new URLSearchParams(location.search);
+const device = options.get("device") === "gpu" ? "gpu" : "cpu";
+const bindings = /** @type {Promise<Engine>} */ (import(`./${device}.js`));
+
+/** A queued message lets other messages in. Unlike a timer's, its delay is never lengthened. */
+function nextTask() {
+  const { port1, port2 } = new MessageChannel();
+  return new Promise((resolve) => {
+    port1.onmessage = () => {
+      port1.close();
+      resolve(undefined);
+    };
+    port2.postMessage(null);
+  });
+}
+
+async function compile() {
+  const response = await fetch(`./${device}_bg.wasm`);
+  if (!response.ok) throw new Error(`its code could not be fetched (HTTP ${String(response.status)})`);
+  // Some static hosts do not know the media type that streaming asks for.
+  const isTyped = response.headers.get("Content-Type") === "application/wasm";
+  return isTyped ? WebAssembly.compileStreaming(response) : WebAssembly.compile(await response.arrayBuffer());
+}
+
+async function start() {
+  const [engine, module] = await Promise.all([bindings, compile()]);
+  const { memory } = await engine.default({ module_or_path: module });
+  if (Number(options.get("threads")) > 1) postMessage({ module_or_path: module, memory });
+  engine.start(options.get("hub") ?? "", new URL("../..", location.href).href);
+  return engine;
+}
+
+Object.assign(self, { nextTask });
+
+// The page hears of errors, but not of rejected promises.
+onunhandledrejection = (event) => {
+  reportError(event.reason);
+};
+
+if (options.get("role") === "helper") {
+  onmessage = async (/** @type {MessageEvent<object>} */ { data }) => {
+    const engine = await bindings;
+    await engine.default(data);
+    engine.serve();
+  };
+} else {
+  const engine = start();
+  onmessage = async (/** @type {MessageEvent<[string, ...Uint8Array[]]>} */ { data: [json, ...buffers] }) => {
+    (await engine).receive(json, buffers);
+  };
+}

@@ -1,0 +1,29 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+
+import { type BrowserContext, type BrowserContextOptions, chromium } from "@playwright/test";
+
+export interface LaunchOptions extends BrowserContextOptions {
+  /** Offers WebGPU, if need be on a software adapter. */
+  webgpu?: boolean;
+}
+
+/** Runs `body` in Chromium with a new profile on disk: a private window could not store the model. */
+export async function withBrowser<T>(
+  { webgpu, ...options }: LaunchOptions,
+  body: (context: BrowserContext) => Promise<T>,
+): Promise<T> {
+  const profile = mkdtempSync(path.join(tmpdir(), "doubletake-"));
+  const context = await chromium.launchPersistentContext(profile, {
+    executablePath: process.env.CHROME,
+    args: ["--disable-quic", ...(webgpu ? ["--enable-unsafe-webgpu", "--disable-gpu-watchdog"] : [])],
+    ...options,
+  });
+  try {
+    return await body(context);
+  } finally {
+    await context.close();
+    rmSync(profile, { recursive: true, maxRetries: 5 });
+  }
+}
