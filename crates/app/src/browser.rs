@@ -1,0 +1,74 @@
+//! Small wrappers over the browser's own functions.
+
+use gloo_net::http::Request;
+use leptos::prelude::*;
+use serde::de::DeserializeOwned;
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{FileList, HtmlAnchorElement};
+
+/// Fetches one of the site's own files. The error is a sentence for the visitor.
+pub async fn fetch(path: &str) -> Result<Vec<u8>, String> {
+    let failed = |cause: String| format!("Could not fetch {path}: {cause}.");
+    let response = Request::get(path).send().await;
+    let response = response.map_err(|_| failed("the network did not answer".to_owned()))?;
+    if !response.ok() {
+        return Err(failed(format!("the server said {}", response.status())));
+    }
+    let bytes = response.binary().await;
+    bytes.map_err(|error| failed(error.to_string()))
+}
+
+pub async fn fetch_json<T: DeserializeOwned>(path: &str) -> Result<T, String> {
+    serde_json::from_slice(&fetch(path).await?)
+        .map_err(|error| format!("Could not read {path}: {error}."))
+}
+
+/// The files that were picked, dropped or pasted.
+pub fn files(list: Option<FileList>) -> Vec<gloo_file::File> {
+    list.map(|list| gloo_file::FileList::from(list).to_vec())
+        .unwrap_or_default()
+}
+
+pub async fn read(file: &gloo_file::File) -> Result<Vec<u8>, String> {
+    let bytes = gloo_file::futures::read_as_bytes(file).await;
+    bytes.map_err(|error| format!("Could not read {}: {error}.", file.name()))
+}
+
+/// Hands `bytes` to the browser as a download.
+pub fn save(name: &str, media_type: &str, bytes: &[u8]) {
+    /// Long enough for a browser that first asks where to save.
+    const KEEP_MS: u32 = 60_000;
+    let blob = gloo_file::Blob::new_with_options(bytes, Some(media_type));
+    let url = gloo_file::ObjectUrl::from(blob);
+    let anchor: HtmlAnchorElement = create("a");
+    anchor.set_href(&url);
+    anchor.set_download(name);
+    anchor.click();
+    gloo_timers::callback::Timeout::new(KEEP_MS, move || drop(url)).forget();
+}
+
+pub fn create<T: JsCast>(tag: &str) -> T {
+    let element = document().create_element(tag);
+    element.expect("a valid tag").unchecked_into()
+}
+
+/// A preference kept on this device. Private windows may keep none.
+pub fn preference(key: &str) -> Option<String> {
+    let storage = window().local_storage().ok()??;
+    storage.get_item(&format!("doubletake.{key}")).ok()?
+}
+
+pub fn set_preference(key: &str, value: &str) {
+    if let Ok(Some(storage)) = window().local_storage() {
+        _ = storage.set_item(&format!("doubletake.{key}"), value);
+    }
+}
+
+pub fn matches_media(query: &str) -> bool {
+    matches!(window().match_media(query), Ok(Some(list)) if list.matches())
+}
+
+/// The message of a JavaScript exception.
+pub fn cause(error: JsValue) -> String {
+    js_sys::Object::from(error).to_string().into()
+}

@@ -1,0 +1,36 @@
+//! The first view: the whole instrument.
+
+use leptos::prelude::*;
+
+use crate::{
+    instrument::{Instrument, InstrumentPanel},
+    model::Model,
+    route::Arrival,
+};
+
+#[component]
+pub fn Explore() -> impl IntoView {
+    let (instrument, model) = (expect_context::<Instrument>(), expect_context::<Model>());
+    let Arrival(route) = expect_context();
+    Effect::new(move || {
+        let route = route.get();
+        if matches!(route.view(), "" | "explore") {
+            untrack(|| {
+                // It asks first, like any other download.
+                if route.get("load").is_some() && model.ready().is_none() && !model.is_loading() {
+                    model.reload();
+                }
+                instrument.arrive(route);
+            });
+        }
+    });
+    view! {
+        <div class="intro">
+            <h1>"Watch a vision model catch its own inventions"</h1>
+            <p class="lede">
+                "It describes a picture, doubts a phrase, takes it back and tries again, all in your browser."
+            </p>
+        </div>
+        <InstrumentPanel />
+    }
+}

@@ -1,0 +1,53 @@
+//! The site's own photographs, and the recorded runs on them.
+
+use serde::Deserialize;
+use trace::recordings::Index;
+
+use crate::browser::fetch_json;
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct Photograph {
+    pub id: String,
+    pub title: String,
+    file: String,
+    thumbnail: String,
+    pub alt: String,
+    pub author: String,
+    pub licence: String,
+    pub source: String,
+    /// Model-labelled.
+    pub reference: String,
+}
+
+impl Photograph {
+    pub fn url(&self) -> String {
+        format!("gallery/{}", self.file)
+    }
+
+    pub fn thumbnail_url(&self) -> String {
+        format!("gallery/{}", self.thumbnail)
+    }
+}
+
+pub struct Gallery {
+    pub photographs: Vec<Photograph>,
+    pub recordings: Index,
+}
+
+impl Gallery {
+    pub async fn fetch() -> Result<Self, String> {
+        let (photographs, recordings) = futures::try_join!(
+            fetch_json("gallery/gallery.json"),
+            fetch_json("recordings/index.json")
+        )?;
+        Ok(Self {
+            photographs,
+            recordings,
+        })
+    }
+
+    pub fn find(&self, id: &str) -> Result<&Photograph, String> {
+        let found = self.photographs.iter().find(|each| each.id == id);
+        found.ok_or_else(|| format!("This site's gallery has no picture called “{id}”."))
+    }
+}

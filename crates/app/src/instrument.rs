@@ -1,0 +1,253 @@
+//! The instrument that Explore and Learn both show: a picture, a run on it, and a playhead.
+
+mod address;
+mod chart;
+mod controls;
+mod inspector;
+mod live;
+mod narration;
+mod opening;
+mod panel;
+mod picture;
+mod player;
+pub mod plot;
+mod scoring;
+pub mod text;
+mod transcript;
+
+use std::sync::Arc;
+
+pub use address::{PARTS, describes_run};
+use base64::{Engine, prelude::BASE64_STANDARD};
+use futures::future::{AbortHandle, abortable};
+use leptos::prelude::*;
+pub use panel::{InstrumentPanel, provenance, un_source};
+use player::Player;
+use trace::{
+    Detail, Event, Picture, Run, Settings, Verdict, View,
+    method::{TAU, WHOLE_SENTENCES},
+};
+use wasm_bindgen_futures::spawn_local;
+
+use crate::{
+    browser,
+    gallery::{Gallery, Photograph},
+    model::Model,
+    notice::Notice,
+};
+
+/// The picture on show.
+#[derive(Clone, PartialEq)]
+pub enum Subject {
+    Gallery(Arc<Photograph>),
+    /// The JPEG that the model is given.
+    Own(Arc<[u8]>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Origin {
+    Recording,
+    /// Computed on this device.
+    Live,
+    /// From a link or a file, so anyone may have written it.
+    Received,
+}
+
+/// What the engine is doing for the instrument.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Work {
+    Preparing,
+    Writing,
+    Scoring,
+    Reproducing,
+}
+
+#[derive(Clone, Copy)]
+pub struct Instrument {
+    pub gallery: &'static Gallery,
+    model: Model,
+    notice: Notice,
+    pub subject: RwSignal<Option<Subject>>,
+    /// What the controls show, which the next run will use.
+    settings: RwSignal<Settings>,
+    pub run: RwSignal<Option<Run>>,
+    pub origin: RwSignal<Origin>,
+    verdict: RwSignal<Option<Verdict>>,
+    player: Player,
+    /// The run at the playhead.
+    pub view: Memo<View>,
+    /// The τ that phrases are shown against. Dragging moves it away from the run's own.
+    pub threshold: RwSignal<f64>,
+    /// A token, by the index of its event.
+    selected: RwSignal<Option<usize>>,
+    /// The visitor's description of the picture, in place of the gallery's.
+    reference: RwSignal<Option<String>>,
+    /// The visitor's own picture and last run on it, kept while they look at others.
+    own: RwSignal<Option<Own>>,
+    work: RwSignal<Option<Work>>,
+    task: StoredValue<Option<AbortHandle>>,
+    /// The names of the [`PARTS`] that a teacher has hidden.
+    hidden: RwSignal<Vec<String>>,
+}
+
+#[derive(Clone)]
+struct Own {
+    jpeg: Arc<[u8]>,
+    run: Option<(Run, Origin)>,
+}
+
+impl Subject {
+    pub fn url(&self) -> String {
+        match self {
+            Self::Gallery(photograph) => photograph.url(),
+            Self::Own(jpeg) => jpeg_url(jpeg),
+        }
+    }
+
+    pub async fn bytes(&self) -> Result<Vec<u8>, String> {
+        match self {
+            Self::Gallery(photograph) => browser::fetch(&photograph.url()).await,
+            Self::Own(jpeg) => Ok(jpeg.to_vec()),
+        }
+    }
+}
+
+pub fn jpeg_url(jpeg: &[u8]) -> String {
+    format!("data:image/jpeg;base64,{}", BASE64_STANDARD.encode(jpeg))
+}
+
+impl Instrument {
+    pub fn new(gallery: &'static Gallery) -> Self {
+        let run = RwSignal::new(None::<Run>);
+        let work = RwSignal::new(None);
+        let player = Player::new(run, work);
+        let view = Memo::new(move |_| {
+            let run = run.read();
+            let events = run.as_ref().map_or(&[][..], |run| &run.events);
+            View::of(&events[..player.playhead.get().min(events.len())])
+        });
+        Self {
+            gallery,
+            model: expect_context(),
+            notice: expect_context(),
+            subject: RwSignal::new(None),
+            settings: RwSignal::new(first_settings()),
+            run,
+            origin: RwSignal::new(Origin::Recording),
+            verdict: RwSignal::new(None),
+            player,
+            view,
+            threshold: RwSignal::new(TAU.default),
+            selected: RwSignal::new(None),
+            reference: RwSignal::new(None),
+            own: RwSignal::new(None),
+            work,
+            task: StoredValue::new(None),
+            hidden: RwSignal::default(),
+        }
+    }
+
+    /// Starts `task` in place of the one before, whose calls of the engine thereby stop.
+    fn begin(self, task: impl Future<Output = Result<(), String>> + 'static) {
+        let (task, handle) = abortable(task);
+        if let Some(earlier) = self.task.write_value().replace(handle) {
+            earlier.abort();
+        }
+        self.work.set(None);
+        spawn_local(async move {
+            if let Ok(outcome) = task.await {
+                self.work.set(None);
+                self.notice.check(outcome);
+            }
+        });
+    }
+
+    /// Shows a picture with no run on it.
+    fn show_subject(self, subject: Subject) {
+        self.keep_own_run();
+        if self.subject.read().as_ref() != Some(&subject) {
+            self.reference.set(None);
+            self.subject.set(Some(subject.clone()));
+        }
+        if let Subject::Own(jpeg) = subject {
+            self.own.set(Some(Own { jpeg, run: None }));
+        }
+        self.run.set(None);
+        self.verdict.set(None);
+        self.selected.set(None);
+        self.player.seek(0);
+    }
+
+    /// Shows `run` at its end, and sets the controls to match.
+    fn show(self, run: Run, origin: Origin) -> Result<(), String> {
+        self.show_subject(match &run.picture {
+            Picture::Gallery { id, .. } => Subject::Gallery(self.gallery.find(id)?.clone().into()),
+            Picture::Own { jpeg } => Subject::Own(jpeg[..].into()),
+        });
+        self.settings.set(Settings {
+            prefix: Vec::new(),
+            ..run.settings.clone()
+        });
+        if let Some(tau) = tau_of(&run.settings) {
+            self.threshold.set(tau);
+        }
+        let end = run.events.len();
+        self.run.set(Some(run));
+        self.origin.set(origin);
+        self.player.seek(end);
+        Ok(())
+    }
+
+    fn keep_own_run(self) {
+        if let (Some(Subject::Own(jpeg)), Some(run)) = (self.subject.get(), self.run.get()) {
+            let run = Some((run, self.origin.get()));
+            self.own.set(Some(Own { jpeg, run }));
+        }
+    }
+
+    /// Moves τ without running anything.
+    fn preview_tau(self, tau: f64) {
+        self.threshold.set(tau);
+        // A method without τ refuses it, and then only the preview moves.
+        _ = self.settings.write().set(TAU.key, tau);
+    }
+
+    fn with_run<T>(self, read: impl FnOnce(&Run) -> Option<T>) -> Option<T> {
+        self.run.read().as_ref().and_then(read)
+    }
+
+    /// The selected token's detail, while the playhead is past it.
+    fn selected_detail(self) -> Option<Detail> {
+        let event = self.selected.get()?;
+        self.with_run(|run| match run.events.get(event)? {
+            Event::Token(token) if event < self.player.playhead.get() => token.detail.clone(),
+            _ => None,
+        })
+    }
+
+    fn select(self, token: Option<usize>) {
+        self.selected.set(token);
+        self.record_position();
+    }
+
+    /// Until a model is loaded, the controls choose among the recordings.
+    fn snaps(self) -> bool {
+        self.model.ready().is_none() && matches!(*self.subject.read(), Some(Subject::Gallery(_)))
+    }
+
+    fn shows(self, part: &str) -> bool {
+        !self.hidden.read().iter().any(|hidden| hidden == part)
+    }
+}
+
+/// Every method ends at a sentence, so that their captions compare.
+fn first_settings() -> Settings {
+    let mut settings = Settings::default();
+    settings.values.insert(WHOLE_SENTENCES.key.to_owned(), 1.0);
+    settings
+}
+
+/// `None` for a method that has no threshold.
+pub fn tau_of(settings: &Settings) -> Option<f64> {
+    settings.method.setting(TAU.key).map(|tau| settings.get(tau))
+}

@@ -1,0 +1,82 @@
+//! What to run next.
+
+use leptos::prelude::*;
+use trace::method::{Setting, TAU, TEMPERATURE};
+
+use super::{Instrument, Work};
+use crate::{
+    engine,
+    settings_form::{SettingsForm, Stops},
+};
+
+#[component]
+pub fn Controls() -> impl IntoView {
+    let instrument = expect_context::<Instrument>();
+    let Instrument { settings, model, .. } = instrument;
+    let snaps = Memo::new(move |_| instrument.snaps());
+    let recordings = &instrument.gallery.recordings;
+    let stops: Stops = Callback::new(move |setting: &'static Setting| {
+        let grid = match setting.key {
+            key if key == TAU.key => &recordings.taus,
+            key if key == TEMPERATURE.key => &recordings.temperatures,
+            _ => return None,
+        };
+        snaps.get().then(|| grid.clone())
+    });
+    let on_input = move |key| {
+        if key == TAU.key {
+            instrument.threshold.set(settings.read().get(&TAU));
+        }
+    };
+    let on_change = move |key| {
+        if snaps.get() && ["method", TAU.key, TEMPERATURE.key].contains(&key) {
+            instrument.apply();
+        }
+    };
+    let busy = move || matches!(instrument.work.get(), Some(Work::Writing | Work::Reproducing));
+    let submit = move |event: leptos::ev::SubmitEvent| {
+        event.prevent_default();
+        if busy() { engine::stop() } else { instrument.caption(settings.get()) }
+    };
+    let label = move || match model.ready() {
+        _ if busy() => "Stop",
+        Some(_) => "Run",
+        None => "Run on this device",
+    };
+    let cannot_run = move || model.is_loading() || instrument.subject.read().is_none();
+    view! {
+        <section class="controls card stack" aria-label="Controls">
+            <form class="stack" on:submit=submit>
+                <button class="primary run" disabled=cannot_run>{label}</button>
+                <SettingsForm settings stops on_input=Callback::new(on_input) on_change=Callback::new(on_change) />
+                <p class="note" hidden=move || !snaps.get()>
+                    "Until the model is loaded, method, τ and temperature choose among recordings."
+                </p>
+            </form>
+            <PastedCaption />
+        </section>
+    }
+}
+
+#[component]
+fn PastedCaption() -> impl IntoView {
+    let instrument = expect_context::<Instrument>();
+    let text = RwSignal::new(String::new());
+    view! {
+        <details>
+            <summary>"Check a caption from elsewhere"</summary>
+            <div class="stack">
+                <label class="field">
+                    <span>"Caption to check"</span>
+                    <textarea rows="4" placeholder="Yours, or any model's" bind:value=text></textarea>
+                </label>
+                <button
+                    disabled=move || text.read().trim().is_empty() || instrument.model.is_loading()
+                    on:click=move |_| instrument.check(text.get().trim().to_owned())
+                >
+                    "Check its phrases"
+                </button>
+            </div>
+        </details>
+    }
+}

@@ -1,0 +1,159 @@
+//! The instrument's calls of the model.
+
+use leptos::prelude::*;
+use trace::{
+    Event, Fingerprint, Method, Picture, Run, Settings,
+    protocol::{Caption, Check, Failure, FailureKind, Input, Reproduce},
+};
+use wasm_bindgen_futures::spawn_local;
+
+use super::{Instrument, Origin, Subject, Work};
+
+impl Instrument {
+    /// Describes the picture on this device.
+    pub(super) fn caption(self, settings: Settings) {
+        self.with_model(self.write(settings));
+    }
+
+    /// Has the verifier judge a text from elsewhere.
+    pub(super) fn check(self, text: String) {
+        self.with_model(async move {
+            let controls = self.settings.get();
+            let picture = self.start_run(Settings::new(Method::Greedy)).await?;
+            self.settings.set(controls);
+            let checked = self.model.ask(Check { picture, text }, |event| self.append(event)).await;
+            // As a prefix that fills the budget, the text makes a run like any other.
+            if let Some(run) = &mut *self.run.write() {
+                run.settings.prefix = run.view().kept.tokens.iter().map(|token| token.id).collect();
+                run.settings.max_tokens = run.settings.prefix.len().max(1);
+            }
+            self.finish_run(checked).await
+        });
+    }
+
+    /// Feeds a received run through the model, and compares.
+    pub(super) fn reproduce(self) {
+        self.with_model(async move {
+            let (Some(run), Some(subject)) = (self.run.get(), self.subject.get()) else {
+                return Ok(());
+            };
+            self.work.set(Some(Work::Reproducing));
+            let picture = input(&subject).await?;
+            let verdict = self.model.ask(Reproduce { picture, run }, |_| ()).await;
+            self.verdict.set(unless_told(verdict)?);
+            Ok(())
+        });
+    }
+
+    /// The download is no part of the task, so looking at recordings meanwhile does not end it.
+    fn with_model(self, task: impl Future<Output = Result<(), String>> + 'static) {
+        self.notice.clear();
+        let asked_for = self.subject.get();
+        spawn_local(async move {
+            if self.model.require().await.is_some() && self.subject.get() == asked_for {
+                self.begin(task);
+            }
+        });
+    }
+
+    pub(super) async fn write(self, settings: Settings) -> Result<(), String> {
+        settings.validate().map_err(|error| error.to_string())?;
+        let settings = settings.resolved(self.model.ready().and_then(|ready| ready.loaded.tau));
+        let picture = self.start_run(settings.clone()).await?;
+        let timing = self.model.ask(Caption { picture, settings }, |event| self.append(event)).await;
+        if let Some(&timing) = timing.as_ref().ok().filter(|timing| timing.tokens_per_s > 0.0) {
+            self.model.timing.set(Some(timing));
+        }
+        self.finish_run(timing).await
+    }
+
+    async fn start_run(self, settings: Settings) -> Result<Input, String> {
+        let subject = self.subject.get().ok_or("Choose a picture first.")?;
+        let source = self.model.ready().ok_or("No model is loaded.")?.loaded.source;
+        let input = input(&subject).await?;
+        let picture = match subject {
+            Subject::Gallery(photograph) => Picture::Gallery {
+                id: photograph.id.clone(),
+                hash: Fingerprint::of(&input.file),
+            },
+            Subject::Own(jpeg) => Picture::Own { jpeg: jpeg.to_vec() },
+        };
+        self.show(Run::new(picture, source, settings), Origin::Live)?;
+        self.work.set(Some(Work::Writing));
+        self.player.playing.set(true);
+        self.address().push();
+        Ok(input)
+    }
+
+    fn append(self, event: Event) {
+        if let Some(run) = &mut *self.run.write() {
+            run.events.push(event);
+        }
+    }
+
+    async fn finish_run<T>(self, outcome: Result<T, Failure>) -> Result<(), String> {
+        if self.player.length.get() == 0 {
+            self.run.set(None);
+        }
+        if unless_told(outcome)?.is_some() {
+            self.address().replace();
+            self.score().await?;
+        }
+        Ok(())
+    }
+
+    /// Scores the run against the visitor's reference, or else the gallery's.
+    pub(super) async fn score(self) -> Result<(), String> {
+        let caption = self.with_run(|run| Some(run.view().text()));
+        let (Some(caption), Some(reference)) = (caption, self.reference_text()) else {
+            return Ok(());
+        };
+        self.work.set(Some(Work::Scoring));
+        let own_reference = self.reference.get();
+        let score = self.model.score(&caption, &[reference]).await;
+        let score = score.map_err(|failure| format!("Could not score the caption: {failure}"))?;
+        if let Some(run) = &mut *self.run.write() {
+            run.reference = own_reference;
+            run.score = Some(score);
+        }
+        self.address().replace();
+        Ok(())
+    }
+
+    /// A recording comes scored against the gallery's reference.
+    pub(super) async fn score_own_reference(self) -> Result<(), String> {
+        if self.reference.read().is_none() {
+            return Ok(());
+        }
+        self.score().await
+    }
+
+    pub(super) fn reference_text(self) -> Option<String> {
+        self.reference.get().or_else(|| match self.subject.get()? {
+            Subject::Gallery(photograph) => Some(photograph.reference.clone()),
+            Subject::Own(_) => None,
+        })
+    }
+}
+
+/// Whether every token of the run was given, as those of a pasted caption are.
+pub fn is_pasted(run: &Run) -> bool {
+    run.settings.prefix.len() == run.settings.max_tokens
+}
+
+async fn input(subject: &Subject) -> Result<Input, String> {
+    Ok(Input {
+        file: subject.bytes().await?,
+        in_gallery: matches!(subject, Subject::Gallery(_)),
+    })
+}
+
+/// `None` for a failure that needs no message: the visitor stopped the call, or the model's own
+/// strip already tells of the GPU.
+fn unless_told<T>(outcome: Result<T, Failure>) -> Result<Option<T>, String> {
+    match outcome {
+        Ok(answer) => Ok(Some(answer)),
+        Err(failure) if matches!(failure.kind, FailureKind::Stopped | FailureKind::Gpu) => Ok(None),
+        Err(failure) => Err(failure.message),
+    }
+}

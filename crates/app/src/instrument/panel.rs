@@ -1,0 +1,160 @@
+//! The instrument's layout, and the card that holds the run.
+
+use leptos::prelude::*;
+use trace::{Run, Verdict};
+
+use super::{
+    Instrument, Origin, Work,
+    chart::Chart,
+    controls::Controls,
+    inspector::Inspector,
+    live::is_pasted,
+    narration::Narration,
+    picture::{DropZone, Figure, Picker},
+    player::Transport,
+    scoring::Scoring,
+    text::HEAT_STEPS,
+    transcript::{Pointer, Transcript},
+};
+use crate::{model::device_label, notice::sentence};
+
+#[component]
+pub fn InstrumentPanel() -> impl IntoView {
+    let instrument = expect_context::<Instrument>();
+    let shows = move |part| move || instrument.shows(part);
+    let has_run = Memo::new(move |_| instrument.run.read().is_some());
+    view! {
+        <div class="instrument-room">
+            <div class="instrument">
+                <div class="side">
+                    <Figure />
+                    <Inspector />
+                    <Show when=shows("gallery")><Picker /></Show>
+                    <Show when=shows("controls")><Controls /></Show>
+                </div>
+                <div class="centre">
+                    <section class="answer card" aria-label="The run" aria-busy=move || instrument.work.get().is_some().to_string()>
+                        <Show when=move || has_run.get() fallback=Empty><Answer /></Show>
+                    </section>
+                    <Show when=shows("score")><Scoring /></Show>
+                </div>
+            </div>
+        </div>
+        <DropZone />
+    }
+}
+
+#[component]
+fn Empty() -> impl IntoView {
+    let instrument = expect_context::<Instrument>();
+    let waits = move || instrument.model.is_loading() || instrument.work.get().is_some();
+    let words = move || match instrument.subject.get() {
+        _ if instrument.work.get() == Some(Work::Preparing) => "Reading the picture…",
+        _ if instrument.model.is_loading() => "The model is on its way…",
+        Some(_) => "The model has not described this picture yet.",
+        None => "Choose a picture to begin.",
+    };
+    view! {
+        <div class="empty stack">
+            <p>{words}</p>
+            <button
+                hidden=move || waits() || instrument.subject.read().is_none()
+                on:click=move |_| instrument.caption(instrument.settings.get())
+            >
+                "Describe it"
+            </button>
+        </div>
+    }
+}
+
+#[component]
+fn Answer() -> impl IntoView {
+    let instrument = expect_context::<Instrument>();
+    let (pointer, discarded) = (Pointer::default(), RwSignal::new(true));
+    let about = move |read: fn(&Run) -> String| {
+        Memo::new(move |_| instrument.with_run(|run| Some(read(run))).unwrap_or_default())
+    };
+    let origin = move || match instrument.origin.get() {
+        _ if instrument.work.get() == Some(Work::Preparing) => "Reading the picture…",
+        Origin::Recording => "Recording",
+        Origin::Live => "Live on this device",
+        Origin::Received => "Shared run",
+    };
+    let question = |run: &Run| match is_pasted(run) {
+        true => "A pasted caption".to_owned(),
+        false => format!("“{}”", run.settings.prompt),
+    };
+    view! {
+        <div class="row spread">
+            <h2>{about(question)}</h2>
+            <p class="row note"><span>{about(provenance)}</span> <span class="badge origin">{origin}</span></p>
+        </div>
+        <Show when=move || instrument.origin.get() == Origin::Received><Reproduction /></Show>
+        <Transcript pointer discarded />
+        <Narration />
+        <Show when=move || instrument.shows("playback")><Transport /></Show>
+        <Show when=move || instrument.shows("chart")><Chart pointer /></Show>
+        <Legend discarded />
+        <p class="note source">{about(|run| un_source(run).to_owned())}</p>
+    }
+}
+
+/// The method, the model and the device.
+pub fn provenance(run: &Run) -> String {
+    let (source, device) = (&run.source, device_label(&run.source.device));
+    let machine = format!("{} · {device}, {}", source.model, source.precision);
+    match is_pasted(run) {
+        true => machine,
+        false => format!("{} · {machine}", run.settings.method.label()),
+    }
+}
+
+pub fn un_source(run: &Run) -> &'static str {
+    match run.source.verifier_hash {
+        Some(_) => {
+            "⟨UN⟩ is the probability that the picture does not support a phrase. Here it comes from a \
+             small head trained on the frozen model, not from the paper's fine-tuned token. It can be wrong."
+        }
+        None => "This model has no verifier, so there is no ⟨UN⟩.",
+    }
+}
+
+#[component]
+fn Reproduction() -> impl IntoView {
+    let instrument = expect_context::<Instrument>();
+    let busy = move || instrument.work.get() == Some(Work::Reproducing);
+    let words = move || match instrument.verdict.get() {
+        _ if busy() => "Feeding its tokens through the model…".to_owned(),
+        Some(verdict) => sentence(&verdict.to_string()),
+        None => "Not yet reproduced. This is what the sender's link or file says.".to_owned(),
+    };
+    let class = move || match *instrument.verdict.read() {
+        None => "reproduction row spread callout",
+        Some(Verdict::Differs { .. }) => "reproduction row spread callout bad",
+        Some(_) => "reproduction row spread callout good",
+    };
+    view! {
+        <div class=class>
+            <p role="status">{words}</p>
+            <button class="small" disabled=move || busy() || instrument.model.is_loading() on:click=move |_| instrument.reproduce()>
+                "Reproduce"
+            </button>
+        </div>
+    }
+}
+
+#[component]
+fn Legend(discarded: RwSignal<bool>) -> impl IntoView {
+    let shades = (0..=HEAT_STEPS.len()).map(|heat| view! { <i class=format!("heat-{heat}")></i> });
+    view! {
+        <div class="legend row note">
+            <span>"Entropy: sure " <span class="shades">{shades.collect_view()}</span> " unsure"</span>
+            <span><span class="token passed">"✓ passed"</span></span>
+            <span><span class="token flagged">"? above τ"</span></span>
+            <label class="choice">
+                <input type="checkbox" bind:checked=discarded />
+                <span class="token gone rejected">"✗ taken back"</span>
+            </label>
+        </div>
+    }
+}

@@ -1,0 +1,184 @@
+//! The model as the views see it. Nothing is downloaded before the visitor has agreed.
+
+mod consent;
+mod panel;
+mod progress;
+
+use std::sync::Arc;
+
+pub use consent::ConsentDialog;
+use consent::{Consent, Need};
+use futures::lock::Mutex;
+use leptos::prelude::*;
+pub use panel::ModelButton;
+pub use progress::ModelProgress;
+use trace::{
+    Event,
+    catalog::{DEFAULT_MODEL, TEXT_ENCODER, TEXT_ENCODER_PRECISION},
+    protocol::{self, Call, Failure, FailureKind, Load, Progress, Timing},
+    score::Score,
+};
+use wasm_bindgen_futures::spawn_local;
+
+use crate::engine::{self, Device, DeviceChoice, Ready};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+enum State {
+    #[default]
+    Absent,
+    Loading(Option<Progress>),
+    Ready(Ready),
+    Failed(Failure),
+}
+
+#[derive(Clone, Copy)]
+pub struct Model {
+    state: RwSignal<State>,
+    wanted: RwSignal<Load>,
+    device: RwSignal<DeviceChoice>,
+    consent: Consent,
+    /// Whether the scorer's text encoder may be downloaded.
+    scorer_allowed: StoredValue<bool>,
+    scorer_progress: RwSignal<Option<Progress>>,
+    /// Held while asking and loading, so that callers share one load.
+    loading: StoredValue<Arc<Mutex<()>>>,
+    /// Of the last caption.
+    pub timing: RwSignal<Option<Timing>>,
+}
+
+impl Model {
+    pub fn new() -> Self {
+        let device = match engine::parameter("device").as_deref() {
+            Some("cpu") => DeviceChoice::Forced(Device::Cpu),
+            Some("gpu") => DeviceChoice::Forced(Device::Gpu),
+            _ => DeviceChoice::Auto,
+        };
+        let wanted = Load {
+            model: engine::parameter("model").unwrap_or_else(|| DEFAULT_MODEL.name.to_owned()),
+            precision: engine::parameter("precision").unwrap_or_else(|| "int8".to_owned()),
+        };
+        Self {
+            state: RwSignal::default(),
+            wanted: RwSignal::new(wanted),
+            device: RwSignal::new(device),
+            consent: Consent::default(),
+            scorer_allowed: StoredValue::new(false),
+            scorer_progress: RwSignal::new(None),
+            loading: StoredValue::default(),
+            timing: RwSignal::new(None),
+        }
+    }
+
+    pub fn ready(self) -> Option<Ready> {
+        match &*self.state.read() {
+            State::Ready(ready) => Some(ready.clone()),
+            _ => None,
+        }
+    }
+
+    pub fn is_loading(self) -> bool {
+        matches!(*self.state.read(), State::Loading(_))
+    }
+
+    /// Loads the model unless it is ready. `None` if the visitor declines or cancels, or if the
+    /// load fails, which [`ModelProgress`] tells.
+    pub async fn require(self) -> Option<Ready> {
+        let loading = self.loading.get_value();
+        let _only_one = loading.lock().await;
+        if let Some(ready) = self.ready() {
+            return Some(ready);
+        }
+        let Load { model, precision } = self.wanted.get();
+        let model = Need::of(&model, &precision, "describes pictures").await;
+        let scorer = self.scorer_need().await;
+        let fetch_scorer = scorer.is_some();
+        if !self.consent.ask(model.into_iter().chain(scorer)).await {
+            return None;
+        }
+        self.scorer_allowed.set_value(true);
+        let ready = self.load().await?;
+        if fetch_scorer {
+            // A failure here shows when a caption is scored, which tries again.
+            spawn_local(async move { _ = self.score("A dog.", &["A dog."]).await });
+        }
+        Some(ready)
+    }
+
+    /// Whether [`Model::score`] may be called. It asks if that takes a download.
+    pub async fn allow_scorer(self) -> bool {
+        let allowed = self.consent.ask(self.scorer_need().await).await;
+        self.scorer_allowed.set_value(allowed);
+        allowed
+    }
+
+    pub async fn score(
+        self,
+        caption: &str,
+        references: &[impl AsRef<str>],
+    ) -> Result<Score, Failure> {
+        let call = protocol::Score {
+            caption: caption.to_owned(),
+            references: references.iter().map(|r| r.as_ref().to_owned()).collect(),
+        };
+        let report = |progress: Progress| {
+            let unfinished = matches!(progress, Progress::Weights { done, total, .. } if done < total);
+            self.scorer_progress.set(unfinished.then_some(progress));
+        };
+        let score = engine::ask(call, report).await;
+        self.scorer_progress.set(None);
+        score
+    }
+
+    /// Makes a call of the loaded model. A failure of the GPU unloads it and offers the CPU.
+    pub async fn ask<C: Call>(
+        self,
+        call: C,
+        mut on_event: impl FnMut(Event),
+    ) -> Result<C::Answer, Failure> {
+        let report = |progress| {
+            if let Progress::Event(event) = progress {
+                on_event(event);
+            }
+        };
+        engine::ask(call, report).await.inspect_err(|failure| {
+            if failure.kind == FailureKind::Gpu {
+                self.state.set(State::Failed(failure.clone()));
+            }
+        })
+    }
+
+    async fn scorer_need(self) -> Option<Need> {
+        if self.scorer_allowed.get_value() {
+            return None;
+        }
+        Need::of(TEXT_ENCODER.name, TEXT_ENCODER_PRECISION, "scores captions").await
+    }
+
+    async fn load(self) -> Option<Ready> {
+        self.state.set(State::Loading(None));
+        self.timing.set(None);
+        let report = |progress| self.state.set(State::Loading(Some(progress)));
+        let loaded = engine::load(self.wanted.get(), self.device.get(), report).await;
+        self.state.set(match loaded {
+            Ok(ready) => State::Ready(ready),
+            Err(failure) if failure.kind == FailureKind::Stopped => State::Absent,
+            Err(failure) => State::Failed(failure),
+        });
+        self.ready()
+    }
+
+    /// Loads the model as it is now wanted, in place of any other.
+    pub fn reload(self) {
+        self.state.set(State::Absent);
+        spawn_local(async move { _ = self.require().await });
+    }
+}
+
+/// The device of a [`trace::Source`], as the page names it.
+pub fn device_label(device: &str) -> &'static str {
+    if device == Device::Gpu.name() { "WebGPU" } else { "CPU" }
+}
+
+fn megabytes(bytes: u64) -> String {
+    format!("{:.0} MB", (bytes as f64 / 1e6).ceil())
+}
