@@ -63,22 +63,24 @@ pub async fn reproduce(
         return Err(crate::ModelError::Cancelled.into());
     }
 
-    let other_weights =
-        (run.source.model_hash, run.source.verifier_hash) != (here.model_hash, here.verifier_hash);
-    let failure = follower
-        .first_failure()
-        .or_else(|| other_weights.then(|| (0, "the run names other weights".to_owned())));
-    Ok(match failure {
-        Some((event, what)) => {
-            let is_token = |event: &&Event| matches!(event, Event::Token(_));
-            let so_far = run.events.iter().take(event + 1);
-            Verdict::Differs(Difference {
-                event,
-                token: so_far.filter(is_token).count().max(1),
-                what,
-                cause: likely_cause(&run.source, here),
-            })
+    let weights = |source: &Source| (source.model_hash, source.verifier_hash);
+    let failure = match follower.first_failure() {
+        None if run.decoder_steps().is_none() => Some((
+            run.events.len().saturating_sub(1),
+            "the run breaks off".to_owned(),
+        )),
+        None if weights(&run.source) != weights(here) => {
+            Some((0, "the run names other weights".to_owned()))
         }
+        failure => failure,
+    };
+    Ok(match failure {
+        Some((event, what)) => Verdict::Differs(Difference::new(
+            run,
+            event,
+            what,
+            likely_cause(&run.source, here),
+        )),
         None if follower.deviations.is_empty() => Verdict::Identical,
         None => Verdict::Consistent {
             near_ties: follower.sizes(Quantity::Choice).count(),

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use crate::{Event, Settings, Source, score};
+use crate::{Event, Run, Settings, Source, Verdict, score};
 
 /// A request, tied to the type of its answer.
 pub trait Call: Into<Request> {
@@ -50,6 +50,7 @@ calls! {
     Model: Pace -> Timing,
     Model: Caption -> Timing,
     Model: Check -> (),
+    Model: Reproduce -> Verdict,
     Scorer: Score -> score::Score,
 }
 
@@ -60,6 +61,7 @@ impl Request {
             Self::Prepare(call) => vec![&mut call.file],
             Self::Caption(call) => vec![&mut call.picture.file],
             Self::Check(call) => vec![&mut call.picture.file],
+            Self::Reproduce(call) => vec![&mut call.picture.file],
             _ => Vec::new(),
         }
     }
@@ -122,6 +124,13 @@ pub struct Timing {
 pub struct Check {
     pub picture: Input,
     pub text: String,
+}
+
+/// Makes a run again. [`Verdict::with_score`] extends the answer to its score.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reproduce {
+    pub picture: Input,
+    pub run: Box<Run>,
 }
 
 /// Gives a caption its HalFscore. The first use downloads [`crate::catalog::TEXT_ENCODER`].

@@ -1,0 +1,168 @@
+use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
+use doubletake_trace::{Event, FormatError, MAX_INFLATED, MAX_JPEG, Outcome, Picture, Run, link};
+use proptest::prelude::*;
+
+use crate::runs::{any_run, check, cut, rewind, sample};
+
+const FROZEN: &str = include_str!("../frozen/link-1.txt").trim_ascii();
+
+fn as_linked(run: &Run) -> Run {
+    let events = run.events.iter().map(link::as_linked).collect();
+    Run {
+        events,
+        ..run.clone()
+    }
+}
+
+/// A link with a right checksum around any body.
+fn sealed(body: &[u8]) -> String {
+    let compressed = miniz_oxide::deflate::compress_to_vec_zlib(body, 1);
+    let text = format!("1.{}", BASE64_URL_SAFE_NO_PAD.encode(compressed));
+    format!("{text}.{:08x}", crc32fast::hash(text.as_bytes()))
+}
+
+#[test]
+fn a_link_of_the_first_version_still_opens() {
+    assert_eq!(link::decode(FROZEN), Ok(as_linked(&sample())));
+}
+
+#[test]
+fn a_run_is_found_in_an_address() {
+    let url = link::url("https://example.org/doubletake/", &sample());
+    for address in [url.clone(), format!("{url}&at=3"), format!("{url}).")] {
+        assert_eq!(link::from_url(&address), Ok(as_linked(&sample())));
+    }
+    assert_eq!(
+        link::from_url("https://example.org/#/learn"),
+        Err(FormatError::Foreign)
+    );
+}
+
+#[test]
+fn every_cut_is_called_a_cut() {
+    for length in 0..FROZEN.len() {
+        assert_eq!(
+            link::decode(&FROZEN[..length]),
+            Err(FormatError::Cut),
+            "{length}"
+        );
+    }
+}
+
+#[test]
+fn every_changed_character_is_noticed() {
+    for at in (0..FROZEN.len()).filter(|&at| !FROZEN[at..].starts_with('.')) {
+        let mut text = FROZEN.to_owned();
+        text.replace_range(
+            at..=at,
+            if text[at..].starts_with('x') {
+                "y"
+            } else {
+                "x"
+            },
+        );
+        assert_eq!(link::decode(&text), Err(FormatError::Altered), "{at}");
+    }
+}
+
+#[test]
+fn a_newer_link_says_so() {
+    assert_eq!(link::decode("2.anything"), Err(FormatError::Newer(2)));
+}
+
+#[test]
+fn expansion_is_capped() {
+    assert_eq!(
+        link::unpack_text(&sealed(&vec![b'a'; MAX_INFLATED + 1])),
+        Err(FormatError::TooLarge)
+    );
+}
+
+#[test]
+fn numbers_and_names_are_range_checked() {
+    let edits: [fn(&mut Run); 10] = [
+        |run| run.settings.max_tokens = 1 << 30,
+        |run| _ = run.settings.values.insert("tau".into(), f64::NAN),
+        |run| _ = run.settings.values.insert("unknown".into(), 1.0),
+        |run| run.events[3] = check(2, &[0.1, 0.2], Outcome::Passed),
+        |run| run.events[3] = check(usize::MAX, &[0.1], Outcome::Passed),
+        |run| run.events[4] = rewind(9),
+        |run| run.events[4] = cut(2..9),
+        |run| run.score.as_mut().unwrap().f = 2.0,
+        |run| {
+            run.picture = Picture::Own {
+                jpeg: b"<svg>".to_vec(),
+            }
+        },
+        |run| {
+            run.picture = Picture::Gallery {
+                id: "../other".into(),
+                hash: Default::default(),
+            }
+        },
+    ];
+    for (index, edit) in edits.into_iter().enumerate() {
+        let mut run = sample();
+        edit(&mut run);
+        let result = link::decode(&link::encode(&run));
+        assert!(
+            matches!(
+                result,
+                Err(FormatError::Invalid(_) | FormatError::Settings(_))
+            ),
+            "{index}: {result:?}"
+        );
+    }
+}
+
+#[test]
+fn the_largest_picture_fits_sixty_thousand_characters() {
+    let noise =
+        (0..MAX_JPEG as u32).map(|index| crc32fast::hash(&index.pow(2).to_le_bytes()) as u8);
+    let jpeg = [0xff, 0xd8]
+        .into_iter()
+        .chain(noise)
+        .take(MAX_JPEG)
+        .collect();
+    let run = Run {
+        picture: Picture::Own { jpeg },
+        ..sample()
+    };
+    let text = link::encode(&run);
+    assert!(text.len() + link::CHAT_LIMIT <= 60_000);
+    assert_eq!(link::decode(&text).unwrap().picture, run.picture);
+}
+
+proptest! {
+    #[test]
+    fn a_link_gives_back_its_run_and_is_then_stable(run in any_run()) {
+        let text = link::encode(&run);
+        prop_assert!(text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte)));
+        let opened = link::decode(&text).unwrap();
+        prop_assert_eq!(&opened, &as_linked(&run));
+        prop_assert_eq!(link::encode(&opened), text);
+    }
+
+    #[test]
+    fn a_damaged_body_is_refused_or_valid(place: prop::sample::Index, byte: u8) {
+        let compressed = BASE64_URL_SAFE_NO_PAD.decode(FROZEN.split('.').nth(1).unwrap()).unwrap();
+        let mut body = miniz_oxide::inflate::decompress_to_vec_zlib(&compressed).unwrap();
+        *place.get_mut(&mut body) = byte;
+        if let Ok(run) = link::decode(&sealed(&body)) {
+            let tokens = run.events.iter().filter(|event| matches!(event, Event::Token(_)));
+            prop_assert!(run.view().kept.tokens.len() <= tokens.count());
+        }
+    }
+
+    #[test]
+    fn un_keeps_its_side_of_the_threshold(un in 0.0..=1.0f32, hundredths in 1..=100u8) {
+        let tau = f32::from(hundredths) / 100.0;
+        prop_assume!((un - tau).abs() > 1e-6);
+        prop_assert_eq!(link::un_as_linked(un) > tau, un > tau);
+    }
+
+    #[test]
+    fn any_text_comes_back(text in ".*") {
+        prop_assert_eq!(link::unpack_text(&link::pack_text(&text)), Ok(text));
+    }
+}

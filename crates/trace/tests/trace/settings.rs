@@ -1,0 +1,108 @@
+use std::fmt::Write;
+
+use doubletake_trace::{
+    Method, Settings,
+    method::{TAU, TEMPERATURE, WHOLE_SENTENCES},
+};
+
+#[test]
+fn a_bad_assignment_says_what_is_allowed() {
+    for (assignment, message) in [
+        ("tau=1.5", "tau must be a number from 0 to 1, not \"1.5\""),
+        ("tau=NaN", "tau must be a number from 0 to 1, not \"NaN\""),
+        (
+            "top_k=2.5",
+            "top_k must be a whole number from 0 to 1000, not \"2.5\"",
+        ),
+        (
+            "whole_sentences=maybe",
+            "whole_sentences must be on or off, not \"maybe\"",
+        ),
+        ("tau", "expected KEY=VALUE, such as tau=0.2, not \"tau\""),
+        (
+            "hint=on",
+            "posthoc has no setting called \"hint\"; it has tau, temperature, top_k, top_p, whole_sentences",
+        ),
+    ] {
+        let mut settings = Settings::new(Method::Posthoc);
+        assert_eq!(
+            settings.assign(assignment).unwrap_err().to_string(),
+            message
+        );
+        assert!(settings.values.is_empty());
+    }
+}
+
+#[test]
+fn resolving_writes_out_every_default_and_changes_no_choice() {
+    let mut settings = Settings::default();
+    assert_eq!(settings.resolved(Some(0.2)).values["tau"], 0.2);
+    settings.assign("tau=0.4").unwrap();
+    assert_eq!(settings.resolved(Some(0.2)).get(&TAU), 0.4);
+    for method in Method::ALL {
+        let resolved = Settings::new(method).resolved(None);
+        assert_eq!(resolved.values.len(), method.settings().len());
+        assert_eq!(resolved.validate(), Ok(()));
+    }
+}
+
+#[test]
+fn tau_one_cuts_exactly_unless_told_otherwise() {
+    let mut settings = Settings::default();
+    assert!(settings.is_on(&WHOLE_SENTENCES));
+    settings.assign("tau=1").unwrap();
+    assert!(!settings.resolved(Some(0.2)).is_on(&WHOLE_SENTENCES));
+    settings.assign("whole_sentences=on").unwrap();
+    assert!(settings.is_on(&WHOLE_SENTENCES));
+}
+
+#[test]
+fn a_change_of_method_keeps_the_shared_values() {
+    let mut settings = Settings::default();
+    settings.assign("tau=0.4").unwrap();
+    settings.assign("temperature=1.2").unwrap();
+    settings.set_method(Method::Sample);
+    assert_eq!(
+        (settings.validate(), settings.get(&TEMPERATURE)),
+        (Ok(()), 1.2)
+    );
+}
+
+#[test]
+fn the_manual_has_the_declared_settings() {
+    let mut table = "| Key | Range | Default | Meaning |\n|---|---|---|---|\n".to_owned();
+    // Reverse has every setting there is.
+    for setting in Method::Reverse.settings() {
+        let mut defaults: Vec<(String, Vec<&str>)> = Vec::new();
+        for method in Method::ALL {
+            let Some(own) = method.setting(setting.key) else {
+                continue;
+            };
+            let default = if own.key == TAU.key {
+                "the verifier's".into()
+            } else {
+                own.show(own.default)
+            };
+            match defaults.iter_mut().find(|(value, _)| *value == default) {
+                Some((_, methods)) => methods.push(method.name()),
+                None => defaults.push((default, vec![method.name()])),
+            }
+        }
+        let defaults: Vec<_> = defaults
+            .iter()
+            .map(|(value, methods)| format!("{value} ({})", methods.join(", ")))
+            .collect();
+        let (key, range, help) = (setting.key, setting.range(), setting.help);
+        writeln!(
+            table,
+            "| `{key}` | {range} | {} | {help} |",
+            defaults.join("; ")
+        )
+        .unwrap();
+    }
+    let manual = include_str!("../../../../docs/methods.md");
+    assert!(
+        manual.contains(&table),
+        "docs/methods.md should have:\n{table}"
+    );
+}
