@@ -3,6 +3,7 @@
 pub mod batch;
 pub mod catalog;
 mod count;
+pub mod evaluation;
 mod event;
 pub mod file;
 mod fingerprint;

@@ -5,6 +5,7 @@
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
+use crate::evaluation::{self, Evaluate, ExportBoard, FindPicture, PlanRun, Planned};
 use crate::{Event, Run, Settings, Source, Verdict, score};
 
 /// A request, tied to the type of its answer.
@@ -52,6 +53,10 @@ calls! {
     Model: Check -> (),
     Model: Reproduce -> Verdict,
     Scorer: Score -> score::Score,
+    Scorer: Evaluate -> score::Leaderboard,
+    Scorer: ExportBoard -> String,
+    Scorer: FindPicture -> Option<usize>,
+    Scorer: PlanRun -> Planned,
 }
 
 impl Request {
@@ -62,6 +67,8 @@ impl Request {
             Self::Caption(call) => vec![&mut call.picture.file],
             Self::Check(call) => vec![&mut call.picture.file],
             Self::Reproduce(call) => vec![&mut call.picture.file],
+            Self::Evaluate(call) => evaluation::buffers(&mut call.inputs),
+            Self::PlanRun(call) => evaluation::buffers(&mut call.labels),
             _ => Vec::new(),
         }
     }
