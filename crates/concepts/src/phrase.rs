@@ -91,7 +91,7 @@ impl Clause {
         (self.linked, self.governed) = (false, false);
         let (subject, modifiers, predicate) = match &chunk.shape {
             Shape::Noun(noun) => {
-                let visible = lexicon::is_visible(&noun.lemma);
+                let visible = noun.visible;
                 let subject = Subject {
                     head: noun.lemma.clone(),
                     span: noun.head_span.clone(),
@@ -128,17 +128,15 @@ impl Clause {
                 return None;
             }
         };
-        // "The color is red" is a claim about something, though "the color" alone is not.
-        let is_trait = matches!(
-            subject.head.as_str(),
-            "color" | "colour" | "shape" | "material"
-        );
-        let checkable = if predicate {
-            (subject.visible || is_trait)
-                && modifiers.iter().any(|modifier| modifier.kind.is_visible())
+        // "The surface" claims nothing, but "a wooden surface" and "the color is red" do.
+        let is_loose = Class::Vague.has(&subject.head)
+            || Class::Trait.has(&subject.head)
+            || subject.head == "background";
+        let has = |test: fn(Kind) -> bool| modifiers.iter().any(|modifier| test(modifier.kind));
+        let checkable = if subject.visible {
+            !predicate || has(Kind::is_visible)
         } else {
-            subject.visible
-                || (is_trait && modifiers.iter().any(|modifier| modifier.kind.is_visible()))
+            is_loose && has(|kind| matches!(kind, Kind::Colour | Kind::Material))
         };
         Some(Phrase {
             span: chunk.span.clone(),

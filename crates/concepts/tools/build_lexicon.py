@@ -9,7 +9,7 @@ WordNet supplies the words and their hierarchy. FACTUAL supplies how captions us
 import argparse
 import csv
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from wordnet import Key, WordNet
@@ -30,13 +30,18 @@ CHOSEN_SENSES = dict(
 )
 
 
+# Kinds that a caption takes for granted and WordNet does not: (word, its ancestor, a further parent).
+MORE_PARENTS = [("public transport", "conveyance", "vehicle"), ("plant", "organism", "vegetation")]
+
+
 class Usage:
-    """How often FACTUAL's graphs use a word in each role."""
+    """How often FACTUAL's graphs use a word in each role, and how they read two nouns in a row."""
 
     def __init__(self, path: Path, wordnet: WordNet) -> None:
         self.roles: Counter[Key] = Counter()
         self.joined: Counter[str] = Counter()
         self.split: Counter[str] = Counter()
+        self.owned: Counter[str] = Counter()
         with path.open(newline="") as file:
             for row in csv.DictReader(file):
                 self.add(row["caption"].lower(), row["scene_graph"].lower(), wordnet)
@@ -48,16 +53,22 @@ class Usage:
             names.add(fields[0])
             if len(fields) == 3 and fields[1] == "is":
                 self.roles["a", fields[2]] += 1
-                if f"{fields[2]} {fields[0]}" in caption:
-                    self.split[f"{fields[2]} {wordnet.singular(fields[0])}"] += 1
             elif len(fields) == 3 and fields[1]:
                 names.add(fields[2])
                 self.roles["v", fields[1].split()[0]] += 1
         for name in filter(lambda name: name and name in caption, names):
             *modifiers, head = name.split()
-            self.roles["n", wordnet.singular(head)] += 1
+            head = wordnet.singular(head)
+            self.roles["n", head] += 1
             if modifiers:
-                self.joined[" ".join([*modifiers, wordnet.singular(head)])] += 1
+                self.joined[" ".join([*modifiers, head])] += 1
+            elif before := re.search(rf"([a-z]+) {re.escape(name)}\b", caption):
+                is_owner = before[1] in names and caption.count(before[1]) == 1
+                reading = self.owned if is_owner else self.split
+                reading[f"{before[1]} {head}"] += 1
+
+    def votes(self, name: str) -> tuple[int, int, int]:
+        return self.joined[name], self.split[name], self.owned[name]
 
 
 def shares(word: str, wordnet: WordNet, usage: Usage) -> str:
@@ -102,9 +113,11 @@ def noun_senses(word: str, wordnet: WordNet, usage: Usage) -> tuple[list[Key], b
 
 def is_compound(name: str, wordnet: WordNet, usage: Usage) -> bool:
     """Whether two words name one thing."""
-    if usage.joined[name] or usage.split[name]:
-        known = bool(wordnet.common_senses("n", name))
-        return usage.joined[name] + (0.5 if known else -0.5) > usage.split[name]
+    if name.split()[0] in ("left", "right"):
+        return False
+    joined, *apart = usage.votes(name)
+    if joined or any(apart):
+        return joined + (1.5 if wordnet.common_senses("n", name) else -0.5) > max(apart)
     first, head = name.split()
     topics = {wordnet.synsets[key].topic for key, _, _ in wordnet.common_senses("n", name)}
     # "white horse" and "black bird" are in WordNet, but a caption means the colour.
@@ -119,16 +132,27 @@ def vocabulary(wordnet: WordNet, usage: Usage) -> list[str]:
     pairs = {name for name in words | set(usage.joined) if PAIR.fullmatch(name)}
     compounds = {name for name in pairs if is_compound(name, wordnet, usage)}
     triples = {name for name, count in usage.joined.items() if name.count(" ") == 2 and count > 2}
-    return sorted(singles | compounds | triples)
+    return sorted(singles | compounds | triples | set(CHOSEN_SENSES))
 
 
-def joining_modifiers(usage: Usage) -> list[str]:
-    """Nouns that usually stay with the noun after them, as "tennis" does and "brick" does not."""
-    votes: Counter[str] = Counter()
-    for names, vote in ((usage.joined, 1), (usage.split, -1)):
-        for name in names:
-            votes[name.split()[0]] += vote * (name.count(" ") == 1)
-    return sorted(word for word, vote in votes.items() if vote > 0 and WORD.fullmatch(word))
+def pair_votes(wordnet: WordNet, usage: Usage) -> list[str]:
+    """For two nouns that are no known compound: votes for one name, an attribute, or an owner.
+
+    Lines are for a first word ("brick *"), a head ("* leg") or a pair seen often.
+    """
+    totals: dict[str, list[float]] = defaultdict(lambda: [0.0, 0.0, 0.0])
+    for name in sorted(filter(PAIR.fullmatch, usage.joined + usage.split + usage.owned)):
+        first, head = name.split()
+        if not wordnet.common_senses("n", first) or shares(first, wordnet, usage)[0] < "4":
+            continue
+        votes = usage.votes(name)
+        keys = [f"{first} *", f"* {head}", name] if sum(votes) > 1 else [f"{first} *", f"* {head}"]
+        for key in keys:
+            totals[key] = [t + v / sum(votes) for t, v in zip(totals[key], votes, strict=True)]
+    return [
+        f"{key}\t" + "".join(str(round(9 * vote / (sum(votes) + 1))) for vote in votes)
+        for key, votes in sorted(totals.items())
+    ]
 
 
 def main() -> None:
@@ -143,9 +167,14 @@ def main() -> None:
     numbers: dict[Key, int] = {}
     parents: list[str] = []
 
+    more = {
+        wordnet.sense_under(word, ancestor): noun_senses(parent, wordnet, usage)[0][:1]
+        for word, ancestor, parent in MORE_PARENTS
+    }
+
     def number(key: Key) -> str:
         if key not in numbers:
-            above = " ".join(number(parent) for parent in wordnet.synsets[key].parents)
+            above = " ".join(map(number, [*wordnet.synsets[key].parents, *more.get(key, [])]))
             numbers[key] = len(parents)
             parents.append(above)
         return f"{numbers[key]:x}"
@@ -174,7 +203,7 @@ def main() -> None:
         ("words.tsv", lines),
         ("senses.txt", parents),
         ("irregular.tsv", irregular),
-        ("joining.txt", joining_modifiers(usage)),
+        ("pairs.tsv", pair_votes(wordnet, usage)),
     ):
         (OUT / name).write_text("".join(line + "\n" for line in content))
     (OUT / "WORDNET-LICENSE").write_text(wordnet.licence)

@@ -1,7 +1,7 @@
 //! A text as objects, their attributes and the relations between them.
 
-mod clause;
 mod predicate;
+mod reader;
 mod scene;
 mod unit;
 
@@ -99,7 +99,7 @@ pub fn merged_graph(texts: &[impl AsRef<str>]) -> Graph {
         scene.start_text(index);
         for sentence in sentence::pieces(text, 0) {
             let chunks = syntax::parse(text, sentence).items;
-            clause::read(&unit::units(&chunks), &mut scene);
+            reader::read(&unit::units(&chunks), &mut scene);
         }
     }
     scene.finish()

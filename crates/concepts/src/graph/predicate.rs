@@ -1,5 +1,7 @@
 //! One spelling for each relation, after FACTUAL's conventions.
 
+use super::scene::{Scene, Thing};
+use crate::Span;
 use crate::lexicon::{self, Class};
 
 pub(super) fn plain_preposition(word: &str) -> &str {
@@ -8,6 +10,7 @@ pub(super) fn plain_preposition(word: &str) -> &str {
         "atop" => "on top of",
         "upon" | "onto" => "on",
         "amongst" | "amid" | "amidst" => "among",
+        "besides" => "beside",
         "thru" => "through",
         "toward" => "towards",
         _ => word,
@@ -17,6 +20,7 @@ pub(super) fn plain_preposition(word: &str) -> &str {
 /// The preposition for a place on or beside a thing: "at the top of" is "on top of".
 pub(super) fn place(preposition: &str, place: &str, side: Option<&str>) -> String {
     match (preposition, place, side) {
+        ("against" | "across", ..) => preposition.to_owned(),
         (_, "left" | "right", _) => format!("at the {place} of"),
         (_, _, Some(side)) => format!("on the {side} side of"),
         ("on", "front" | "back", _) => format!("on {place} of"),
@@ -35,9 +39,10 @@ pub(super) fn place(preposition: &str, place: &str, side: Option<&str>) -> Strin
 }
 
 /// A predicate, and whether its subject and object change places.
+#[derive(Clone)]
 pub(super) struct Predicate {
     pub text: String,
-    pub reversed: bool,
+    reversed: bool,
 }
 
 impl Predicate {
@@ -55,6 +60,15 @@ impl Predicate {
         }
     }
 
+    pub fn apply(&self, subjects: &[Thing], objects: &[Thing], span: &Span, scene: &mut Scene) {
+        let (from, to) = if self.reversed {
+            (objects, subjects)
+        } else {
+            (subjects, objects)
+        };
+        scene.relate(from, &self.text, to, span);
+    }
+
     /// A verb that takes its object directly.
     pub fn of_verb(lemma: &str) -> Self {
         Self::forward(match lemma {
@@ -70,11 +84,15 @@ impl Predicate {
             ("cover" | "line" | "surround" | "adorn", "by" | "with" | "in") if passive => {
                 Self::backward(lemma)
             }
-            ("park" | "seat" | "locate" | "situate" | "place" | "position" | "stop", "by") => {
-                Self::of_verb_and(lemma, false, "by ").trimmed()
+            (_, "by")
+                if passive
+                    && !matches!(lemma, "park" | "seat" | "stop")
+                    && !Class::Placing.has(lemma) =>
+            {
+                Self::backward(lemma)
             }
-            (_, "by") if passive => Self::backward(lemma),
-            ("dress" | "clothe", "in") => Self::forward("wear"),
+            ("hold", "up") => Self::forward("hold"),
+            ("dress" | "clothe", "in") | ("have", "on") => Self::forward("wear"),
             ("make", "of" | "from" | "out of") => Self::forward("make of"),
             ("consist" | "compose", "of") | ("equip", "with") => Self::forward("have"),
             ("seat", _) => Self::forward(&format!("sit {preposition}")),
@@ -82,10 +100,6 @@ impl Predicate {
             _ if Class::Linking.has(lemma) && lemma != "look" => Self::forward(preposition),
             _ => Self::forward(&format!("{} {preposition}", Self::of_verb(lemma).text)),
         }
-    }
-
-    fn trimmed(self) -> Self {
-        Self::forward(self.text.trim_end())
     }
 
     /// What "X of Y" says, from X to Y: a cup of tea holds the tea, and the leg of a chair belongs to it.
@@ -96,7 +110,7 @@ impl Predicate {
             }
             _ if second_is_bare
                 && (lexicon::is_a(first, "container")
-                    || matches!(first, "field" | "cup" | "pot" | "pan" | "glass")) =>
+                    || matches!(first, "field" | "pool" | "cup" | "pot" | "pan" | "glass")) =>
             {
                 Self::backward("in")
             }

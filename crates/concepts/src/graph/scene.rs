@@ -58,11 +58,24 @@ impl Scene {
         let object = known.unwrap_or_else(|| self.add_object(&noun.name, &noun.lemma));
         let thing = self.thing(object, noun.plural);
         self.refer(thing, &noun.head_span);
-        for modifier in &noun.modifiers {
-            // "One" says no more than the singular does.
-            if modifier.text != "1" {
-                self.describe(&[thing], modifier);
+        let whole = noun
+            .whole
+            .as_ref()
+            .map(|whole| (self.mention(whole), &whole.head_span));
+        if let Some((whole, span)) = whole {
+            if lexicon::is_a(self.lemma(whole), "room") {
+                self.relate(&[thing], "in", &[whole], span);
+            } else {
+                self.relate(&[whole], "have", &[thing], span);
             }
+        }
+        // "One" says no more than the singular does.
+        for modifier in noun
+            .modifiers
+            .iter()
+            .filter(|modifier| modifier.text != "1")
+        {
+            self.describe(&[thing], modifier);
         }
         thing
     }
@@ -196,9 +209,9 @@ impl Scene {
         found
     }
 
-    /// A "he" or "she" with nobody to refer to is a person all the same.
-    pub fn someone(&mut self, span: &Span) -> Thing {
-        let object = self.add_object("person", "person");
+    /// An object that has no noun of its own, such as a "she" with nobody to refer to.
+    pub fn implied(&mut self, name: &str, span: &Span) -> Thing {
+        let object = self.add_object(name, name);
         let thing = self.thing(object, false);
         self.refer(thing, span);
         thing
@@ -207,6 +220,13 @@ impl Scene {
     pub fn describe(&mut self, things: &[Thing], modifier: &Modifier) {
         if Class::Empty.has(&modifier.text) || modifier.text.is_empty() {
             return;
+        }
+        if let Some((noun, verb)) = hidden_relation(&modifier.text)
+            && !things.is_empty()
+        {
+            // "Snow-covered hills" says what "hills covered in snow" says.
+            let cover = self.implied(noun, &modifier.span);
+            return self.relate(&[cover], verb, things, &modifier.span);
         }
         for thing in things {
             let all = &mut self.graph.attributes;
@@ -227,11 +247,15 @@ impl Scene {
     }
 
     pub fn relate(&mut self, subjects: &[Thing], predicate: &str, objects: &[Thing], span: &Span) {
-        for (subject, object) in subjects
+        for (from, to) in subjects
             .iter()
-            .flat_map(|s| objects.iter().map(|o| (s.object, o.object)))
+            .flat_map(|from| objects.iter().map(move |to| (from, to)))
         {
-            if subject == object && matches!(predicate, "have" | "with" | "include") {
+            let (subject, object) = (from.object, to.object);
+            // Two men can face each other, but a wall on a wall is a misreading.
+            let is_beside =
+                || lexicon::relate(predicate, "next to", Part::Predicate) != Link::Unrelated;
+            if subject == object && (predicate == "have" || !(from.animate || is_beside())) {
                 continue;
             }
             let all = &mut self.graph.relations;
@@ -250,6 +274,16 @@ impl Scene {
             note(&mut all[index].mentions, self.text, span);
         }
     }
+}
+
+fn hidden_relation(attribute: &str) -> Option<(&str, &'static str)> {
+    let (noun, participle) = attribute.split_once([' ', '-'])?;
+    let verb = match participle {
+        "covered" | "capped" => "cover",
+        "lined" => "line",
+        _ => return None,
+    };
+    lexicon::is_visible(noun).then_some((noun, verb))
 }
 
 fn note(mentions: &mut Vec<Mention>, text: usize, span: &Span) {

@@ -13,6 +13,7 @@ pub(super) struct Unit<'a> {
     pub span: Span,
     pub role: Role<'a>,
     pub negated: bool,
+    pub hedged: bool,
 }
 
 pub(super) enum Role<'a> {
@@ -66,6 +67,7 @@ pub(super) fn units(chunks: &[Chunk]) -> Vec<Unit<'_>> {
             span: chunk.span.start..chunks[end - 1].span.end,
             role,
             negated: chunk.negated,
+            hedged: chunk.hedged,
         });
         index = end;
     }
@@ -156,6 +158,10 @@ fn is_object(chunks: &[Chunk], index: usize, noun: &NounPhrase) -> bool {
             && noun.modifiers.is_empty();
         return !is_this
             && (noun.plural
+                || noun
+                    .modifiers
+                    .iter()
+                    .any(|modifier| modifier.text == "framed")
                 || is_held
                 || hangs
                 || is_placed(index + 1)
@@ -167,12 +173,30 @@ fn is_object(chunks: &[Chunk], index: usize, noun: &NounPhrase) -> bool {
             lemma,
             "top" | "base" | "back" | "bottom" | "edge" | "tip" | "front"
         );
-        let has_whole = phrase(chunks, index + 2).is_some_and(|whole| {
-            word(chunks, index + 1) == "of" && lexicon::is_visible(&whole.lemma)
-        });
-        return is_part && (has_whole || noun.determiner != Determiner::Definite);
+        let has_whole = phrase(chunks, index + 2)
+            .is_some_and(|whole| word(chunks, index + 1) == "of" && whole.visible);
+        return is_part
+            && (has_whole || noun.whole.is_some() || noun.determiner != Determiner::Definite);
     }
-    lexicon::is_visible(lemma) || Class::Vague.has(lemma)
+    // "The area is busy" and "a modern design" are about the picture as a whole.
+    let is_topic = before.is_none() && noun.determiner == Determiner::Definite;
+    let is_judged = !noun.modifiers.is_empty()
+        && !noun
+            .modifiers
+            .iter()
+            .any(|modifier| modifier.kind.is_visible());
+    let is_setting = (is_topic || is_judged)
+        && matches!(
+            lemma,
+            "area" | "space" | "landscape" | "architecture" | "design"
+        );
+    let is_heading = before.is_none()
+        && matches!(
+            shape(chunks, index + 1),
+            None | Some(Shape::Word(Tag::Colon, _))
+        )
+        && noun.determiner == Determiner::None;
+    noun.visible || (Class::Vague.has(lemma) && !is_setting && !is_heading)
 }
 
 fn preposition<'a>(chunks: &'a [Chunk], index: usize, first: &str) -> (Role<'a>, usize) {
@@ -192,7 +216,9 @@ fn preposition<'a>(chunks: &'a [Chunk], index: usize, first: &str) -> (Role<'a>,
                     .modifiers
                     .iter()
                     .any(|m| m.kind == lexicon::Kind::Colour);
-            if is_described || matches!(noun.lemma.as_str(), "area" | "tank top") {
+            let is_of_thing =
+                noun.whole.is_some() || noun.modifiers.iter().any(|m| lexicon::is_visible(&m.text));
+            if is_described || is_of_thing || matches!(noun.lemma.as_str(), "area" | "tank top") {
                 return plain;
             }
             (
@@ -219,6 +245,8 @@ fn preposition<'a>(chunks: &'a [Chunk], index: usize, first: &str) -> (Role<'a>,
                 | "towards"
                 | "from"
                 | "off"
+                | "against"
+                | "across"
         )
     {
         return plain;

@@ -20,10 +20,14 @@ pub(crate) enum Class {
     Placing,
     Suffix,
     Worn,
+    Nominal,
+    Ambient,
+    Trait,
+    Attributive,
 }
 
 /// The name of each class in the file, in the order of [`Class`].
-const NAMES: [&str; 15] = [
+const NAMES: [&str; 19] = [
     "picture",
     "position",
     "collective",
@@ -39,6 +43,10 @@ const NAMES: [&str; 15] = [
     "placing",
     "suffix",
     "worn",
+    "nominal",
+    "ambient",
+    "trait",
+    "attributive",
 ];
 
 static MEMBERS: LazyLock<[HashSet<String>; NAMES.len()]> = LazyLock::new(|| {

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use classes::Class;
 pub(crate) use hierarchy::is_a;
-pub(crate) use words::{Entry, Form, Readings, joins_next_noun};
+pub(crate) use words::{Entry, Form, Pairing, Readings};
 
 /// The role of a word in a graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -87,6 +87,26 @@ pub fn lemma(word: &str, part: Part) -> String {
             let plain = words::infinitive(verb).map_or(verb, |(entry, _)| entry.word);
             format!("{plain}{rest}")
         }
+    }
+}
+
+/// One spelling for a name or an attribute that has several.
+pub(crate) fn usual_spelling(word: &str) -> &str {
+    match word {
+        "surf board" => "surfboard",
+        "snow board" => "snowboard",
+        "skate board" => "skateboard",
+        "side walk" => "sidewalk",
+        "counter top" => "countertop",
+        "wet suit" => "wetsuit",
+        "cell phone" => "cellphone",
+        "hotdog" => "hot dog",
+        "streetlight" => "street light",
+        "tee shirt" | "t shirt" | "tshirt" => "t-shirt",
+        "someone" | "somebody" => "person",
+        "multicolored" | "multi colored" | "multicoloured" => "multi-colored",
+        "blond" => "blonde",
+        _ => word,
     }
 }
 

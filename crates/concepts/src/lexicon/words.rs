@@ -25,10 +25,9 @@ static IRREGULAR: LazyLock<HashMap<(&str, &str), &str>> = LazyLock::new(|| {
         .collect()
 });
 
-static JOINING: LazyLock<Vec<&str>> = LazyLock::new(|| {
-    include_str!("../../data/generated/joining.txt")
-        .lines()
-        .collect()
+static PAIRS: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
+    let lines = include_str!("../../data/generated/pairs.tsv").lines();
+    lines.filter_map(|line| line.split_once('\t')).collect()
 });
 
 /// One line of the word list.
@@ -68,9 +67,41 @@ pub(super) fn sense_numbers(list: &str) -> impl Iterator<Item = usize> {
         .filter_map(|number| usize::from_str_radix(number, 16).ok())
 }
 
-/// Whether this noun usually forms one name with the noun after it, as "tennis" does.
-pub(crate) fn joins_next_noun(word: &str) -> bool {
-    JOINING.binary_search(&word).is_ok()
+/// How to read two nouns in a row.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Pairing {
+    /// "Tennis racket".
+    Name,
+    /// "Brick wall".
+    Attribute,
+    /// "Giraffe neck".
+    Owner,
+}
+
+impl Pairing {
+    pub fn of(first: &str, head: &str) -> Self {
+        let keys = [
+            (format!("{first} *"), 3),
+            (format!("* {head}"), 2),
+            (format!("{first} {head}"), 12),
+        ];
+        let votes = |reading: Self| -> u32 {
+            let vote = |(key, weight): &(String, u32)| {
+                Some(
+                    weight
+                        * u32::from(PAIRS.get(key.as_str())?.as_bytes()[reading as usize] - b'0'),
+                )
+            };
+            keys.iter().filter_map(vote).sum()
+        };
+        // Thin evidence leaves the first noun an attribute, which is the reading that claims least.
+        let score =
+            |reading: &Self| votes(*reading) + if *reading == Self::Attribute { 4 } else { 0 };
+        [Self::Owner, Self::Name, Self::Attribute]
+            .into_iter()
+            .max_by_key(score)
+            .unwrap_or(Self::Attribute)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -109,15 +140,27 @@ impl Readings {
         readings.plural |= Class::Plural.has(word) || word == "people";
         if let Some((entry, form)) = infinitive(word) {
             readings.form = form;
+            let is_irregular = form == Form::Ed && !word.ends_with("ed");
             readings.verb = match form {
                 Form::S => entry.share(1),
-                // "Building" and "ground" are nouns far more often than forms of a verb.
-                _ if readings.noun >= 7 && Entry::find(word).is_some_and(Entry::is_visible) => 2,
+                // "Stove" and "ground" are past tenses too.
+                _ if Class::Nominal.has(word)
+                    || (is_irregular && readings.noun >= 7 && super::is_visible(word)) =>
+                {
+                    (readings.noun, readings.adjective) = (9, 0);
+                    2
+                }
                 _ => 9,
             };
         }
         if super::families::describes(word) {
             readings.adjective = readings.adjective.max(1);
+        }
+        let is_comparative = word
+            .strip_suffix("er")
+            .is_some_and(|stem| super::kind(stem) == super::Kind::Size);
+        if Class::Opinion.has(word) || is_comparative || word == "overall" {
+            (readings.noun, readings.adjective) = (0, 9);
         }
         if readings.noun + readings.verb + readings.adjective + readings.adverb == 0 {
             return Self::guess(word);
@@ -139,6 +182,8 @@ impl Readings {
             readings.noun = readings.noun.max(u8::from(readings.plural));
         } else if ends(&["ly"]) {
             readings.adverb = 9;
+        } else if Class::Nominal.has(word) {
+            readings.noun = 9;
         } else if ends(&["ing", "ed"]) {
             readings.verb = 9;
             readings.form = if ends(&["ed"]) { Form::Ed } else { Form::Ing };
@@ -173,6 +218,9 @@ pub(crate) fn singular(word: &str) -> Option<Entry> {
     let irregular = IRREGULAR
         .get(&(word, "n"))
         .and_then(|base| Entry::find(base));
+    // "Cola" and "salami" are no Latin plurals.
+    let irregular =
+        irregular.filter(|_| !(word.ends_with(['a', 'i']) && Entry::find(word).is_some()));
     // "Bases" and "axes" have a regular reading too, and captions mean that one.
     let regular = || stems(word, &S_ENDINGS).chain(stems(word, &[("men", "man")]));
     let preferred = regular().find(|entry| entry.is_visible() && !word.ends_with("ves"));
@@ -191,7 +239,17 @@ pub(crate) fn infinitive(word: &str) -> Option<(Entry, Form)> {
     };
     if matches!(
         word,
-        "lay" | "bed" | "feed" | "seed" | "weed" | "shed" | "wing" | "ring" | "swing" | "red"
+        "lay"
+            | "bed"
+            | "feed"
+            | "seed"
+            | "weed"
+            | "shed"
+            | "wing"
+            | "ring"
+            | "swing"
+            | "red"
+            | "left"
     ) {
         return None;
     }

@@ -13,6 +13,8 @@ pub(crate) struct Chunk {
     pub shape: Shape,
     /// Whether "no", "not" or "without" governs it.
     pub negated: bool,
+    /// Whether it is offered as a guess or a gloss: ", likely a church".
+    pub hedged: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -30,7 +32,7 @@ pub(crate) enum Shape {
 
 pub(super) fn chunks(tokens: &Stream<Token>) -> Stream<Chunk> {
     let mut negation = Negation::Off;
-    tokens.map(|index, token, output| {
+    tokens.map(|index, token, output: &mut Vec<Chunk>| {
         let (shape, end) = match token.tag {
             Tag::Adverb => return index + 1,
             Tag::Verb => {
@@ -47,7 +49,10 @@ pub(super) fn chunks(tokens: &Stream<Token>) -> Stream<Chunk> {
             tag if noun_phrase::is_nominal(tag) => {
                 let (nominal, end) = noun_phrase::read(tokens, index);
                 let shape = match nominal {
-                    Nominal::Noun(phrase) => Shape::Noun(phrase),
+                    Nominal::Noun(mut phrase) => {
+                        phrase.visible &= !is_viewpoint(&phrase, output.last());
+                        Shape::Noun(phrase)
+                    }
                     Nominal::Adjectives(modifiers) => Shape::Adjectives(modifiers),
                     Nominal::Pronoun => {
                         Shape::Word(Tag::Pronoun, tokens.items[end - 1].text.clone())
@@ -59,13 +64,39 @@ pub(super) fn chunks(tokens: &Stream<Token>) -> Stream<Chunk> {
         };
         negation = negation.after(&shape);
         let span = token.span.start..tokens.items[end - 1].span.end;
+        let hedged = tokens.items[..index].last().is_some_and(|before| {
+            matches!(
+                before.text.as_str(),
+                "likely"
+                    | "possibly"
+                    | "probably"
+                    | "perhaps"
+                    | "maybe"
+                    | "presumably"
+                    | "specifically"
+            )
+        });
         output.push(Chunk {
             span,
             shape,
             negated: negation != Negation::Off,
+            hedged,
         });
         end
     })
+}
+
+/// The camera of "looking at the camera" is not in the picture.
+fn is_viewpoint(phrase: &NounPhrase, before: Option<&Chunk>) -> bool {
+    let faces = before.is_some_and(|chunk| match &chunk.shape {
+        Shape::Verb { lemma, .. } => lemma == "face",
+        Shape::Word(_, word) => matches!(
+            word.as_str(),
+            "at" | "to" | "toward" | "towards" | "from" | "away from" | "close to" | "for" | "into"
+        ),
+        _ => false,
+    });
+    faces && phrase.lemma == "camera" && phrase.determiner == Determiner::Definite
 }
 
 #[derive(Clone, Copy, PartialEq)]

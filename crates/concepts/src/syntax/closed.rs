@@ -59,7 +59,7 @@ pub(super) fn function_word(word: &str) -> Option<Tag> {
         | "until" => Tag::Clause,
         "also" | "very" | "quite" | "just" | "too" | "perhaps" | "maybe" | "likely" | "even"
         | "almost" | "then" | "rather" | "somewhat" | "more" | "most" | "only" | "together"
-        | "etc" | "well" | "away" | "further" | "overall" => Tag::Adverb,
+        | "etc" | "well" | "away" | "further" => Tag::Adverb,
         _ if is_preposition(word) => Tag::Preposition,
         _ => return None,
     })
@@ -132,7 +132,7 @@ fn is_preposition(word: &str) -> bool {
 }
 
 /// Runs of words that act as one, with the word that they stand for.
-pub(super) const SET_PHRASES: [(&[&str], &str, Tag); 29] = [
+pub(super) const SET_PHRASES: &[(&[&str], &str, Tag)] = &[
     (&["next", "to"], "next to", Tag::Preposition),
     (&["close", "to"], "close to", Tag::Preposition),
     (&["closer", "to"], "close to", Tag::Preposition),
@@ -154,7 +154,10 @@ pub(super) const SET_PHRASES: [(&[&str], &str, Tag); 29] = [
     (&["across", "from"], "across from", Tag::Preposition),
     (&["away", "from"], "away from", Tag::Preposition),
     (&["along", "with"], "and", Tag::And),
-    (&["in", "between"], "between", Tag::Preposition),
+    (&["some", "of", "which"], "which", Tag::Relative),
+    (&["no", "parking"], "no parking", Tag::Adjective),
+    (&["depth", "of", "field"], "depth", Tag::Noun),
+    (&["eachother"], "each other", Tag::Pronoun),
     (&["such", "as"], "including", Tag::Preposition),
     (&["as", "well", "as"], "and", Tag::And),
     (&["as", "well"], "also", Tag::Adverb),

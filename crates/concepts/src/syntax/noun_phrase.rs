@@ -4,7 +4,7 @@ use super::closed::Tag;
 use super::stream::Stream;
 use super::tag::is_compound;
 use super::token::Token;
-use crate::lexicon::{self, Class, Entry, Kind, Part};
+use crate::lexicon::{self, Class, Entry, Kind, Pairing, Part};
 use crate::{Modifier, Span};
 
 /// No real phrase is longer. The limit keeps the work on a word list linear.
@@ -31,6 +31,10 @@ pub(crate) struct NounPhrase {
     pub lemma: String,
     pub head_span: Span,
     pub plural: bool,
+    /// Whether the head names something that can be seen.
+    pub visible: bool,
+    /// The whole that the head is part of: the giraffe of "a giraffe neck".
+    pub whole: Option<Box<NounPhrase>>,
 }
 
 pub(super) enum Nominal {
@@ -82,11 +86,10 @@ pub(super) fn is_nominal(tag: Tag) -> bool {
 
 fn quantify(outer: NounPhrase, mut inner: NounPhrase) -> NounPhrase {
     let text = match outer.lemma.as_str() {
-        "pair" if !Class::Plural.has(&inner.name) => Some("2"),
-        "group" | "herd" | "flock" | "bunch" | "crowd" | "cluster" | "team" | "fleet" => {
-            Some("group of")
-        }
-        "piece" | "slice" | "patch" | "pile" | "stack" | "row" => Some(outer.name.as_str()),
+        "pair" if Class::Plural.has(&inner.name) => Some("pair of"),
+        "pair" => Some("2"),
+        "group" | "herd" | "flock" | "crowd" => Some("group of"),
+        "piece" | "slice" | "patch" | "pile" | "stack" => Some(outer.name.as_str()),
         _ => None,
     };
     let amount = text.map(|text| Modifier::new(text, outer.head_span.clone()));
@@ -160,6 +163,7 @@ fn read_simple(tokens: &Stream<Token>, start: usize) -> (Nominal, usize) {
                 matches!(last, Some(Tag::Adjective | Tag::Comma))
                     && match tag_at(next()) {
                         Tag::Adjective => true,
+                        Tag::Noun if tag == Tag::Comma && first_word > start => true,
                         Tag::Noun => is_attributive && tag_at(next() + 1) == Tag::Noun,
                         _ => false,
                     }
@@ -213,35 +217,65 @@ fn span_of(words: &[Token]) -> Span {
     words[0].span.start..words[words.len() - 1].span.end
 }
 
-fn noun_phrase(determiner: Determiner, words: &[Token]) -> NounPhrase {
-    let is_name = |length: usize| {
-        let Some(name) = words.len().checked_sub(length).map(|from| &words[from..]) else {
-            return false;
-        };
-        let is_open = |word: &Token| matches!(word.tag, Tag::Noun | Tag::Adjective);
-        let is_known = || Entry::find(&lexicon::lemma(&joined(name), Part::Noun)).is_some();
-        let usually_joins = || {
-            length == 2
-                && name[0].tag == Tag::Noun
-                && lexicon::joins_next_noun(&name[0].text)
-                && !Class::Position.has(&name[1].text)
-        };
-        name.iter().all(is_open) && (is_known() || usually_joins())
+fn noun_phrase(determiner: Determiner, mut words: &[Token]) -> NounPhrase {
+    let lemma_of = |words: &[Token]| lexicon::lemma(&joined(words), Part::Noun);
+    let is_thing = |word: &Token| {
+        word.tag == Tag::Noun && lexicon::is_visible(&lemma_of(std::slice::from_ref(word)))
     };
-    let length = [3, 2]
-        .into_iter()
-        .find(|&length| is_name(length))
-        .unwrap_or(1);
+    if let [.., thing, last] = words
+        && Class::Ambient.has(&last.text)
+        && is_thing(thing)
+        && lexicon::kind(&thing.text) == Kind::Other
+    {
+        words = &words[..words.len() - 1];
+    }
+    let is_known = |length: &usize| {
+        words
+            .len()
+            .checked_sub(*length)
+            .map(|from| &words[from..])
+            .is_some_and(|name| {
+                let spelling = joined(name);
+                name.iter().all(is_content)
+                    && (Entry::find(&lemma_of(name)).is_some()
+                        || lexicon::usual_spelling(&spelling) != spelling)
+            })
+    };
+    let known = [3, 2].into_iter().find(is_known);
+    let pairing = match words {
+        [.., first, last] if known.is_none() && first.tag == Tag::Noun => {
+            match Pairing::of(&first.text, &lemma_of(std::slice::from_ref(last))) {
+                Pairing::Owner if is_thing(first) && lexicon::kind(&first.text) == Kind::Other => {
+                    Pairing::Owner
+                }
+                Pairing::Name if is_thing(last) && lexicon::kind(&first.text) == Kind::Other => {
+                    Pairing::Name
+                }
+                _ => Pairing::Attribute,
+            }
+        }
+        _ => Pairing::Attribute,
+    };
+    let length = known.unwrap_or(if pairing == Pairing::Name { 2 } else { 1 });
     let (before, head) = words.split_at(words.len() - length);
-    let name = joined(head);
+    let whole = (pairing == Pairing::Owner)
+        .then(|| noun_phrase(Determiner::None, &before[before.len() - 1..]));
+    let name = lexicon::usual_spelling(&joined(head)).to_owned();
+    let lemma = lexicon::lemma(&name, Part::Noun);
     NounPhrase {
         determiner,
-        modifiers: modifiers(before),
-        lemma: lexicon::lemma(&name, Part::Noun),
+        modifiers: modifiers(&before[..before.len() - usize::from(whole.is_some())]),
+        visible: lexicon::is_visible(&lemma),
+        lemma,
         name,
         head_span: span_of(head),
         plural: head[length - 1].readings.plural,
+        whole: whole.map(Box::new),
     }
+}
+
+fn is_content(word: &Token) -> bool {
+    matches!(word.tag, Tag::Noun | Tag::Adjective)
 }
 
 fn modifiers(mut words: &[Token]) -> Vec<Modifier> {
@@ -256,8 +290,13 @@ fn modifiers(mut words: &[Token]) -> Vec<Modifier> {
         let text = joined(modifier);
         match first.tag {
             Tag::Noun | Tag::Adjective | Tag::Number if !Class::Empty.has(&text) => {
+                let text = if text == "wood" {
+                    "wooden"
+                } else {
+                    lexicon::usual_spelling(&text)
+                };
                 found.push(Modifier::new(
-                    &lexicon::lemma(&text, Part::Attribute),
+                    &lexicon::lemma(text, Part::Attribute),
                     span_of(modifier),
                 ));
             }
@@ -274,7 +313,6 @@ fn modifiers(mut words: &[Token]) -> Vec<Modifier> {
 
 /// "Light blue", "snow covered", "stainless steel".
 fn is_one_modifier(first: &Token, second: &Token) -> bool {
-    let is_open = |word: &Token| matches!(word.tag, Tag::Noun | Tag::Adjective);
     let is_shade = matches!(
         first.text.as_str(),
         "light" | "dark" | "bright" | "pale" | "deep" | "navy" | "neon" | "lime"
@@ -286,9 +324,10 @@ fn is_one_modifier(first: &Token, second: &Token) -> bool {
             | ("polka", "dot")
             | ("chain", "link")
             | ("double", "decker")
+            | ("rear", "view")
     );
-    is_open(first)
-        && is_open(second)
+    is_content(first)
+        && is_content(second)
         && (is_set
             || (is_shade && lexicon::kind(&second.text) == Kind::Colour)
             || (Class::Suffix.has(&second.text)

@@ -118,9 +118,14 @@ impl Word<'_> {
         let then_open = || self.tag_ahead(distance + 1) == Tag::Open;
         match readings.form {
             _ if is_have(&next.text) => false,
-            Form::Ing | Form::Ed if readings.verb == 9 => {
-                then_open() || (readings.noun >= 5 && lexicon::is_visible(&next.text))
+            _ if matches!(
+                next.text.as_str(),
+                "visible" | "present" | "nearby" | "overhead"
+            ) =>
+            {
+                then_open()
             }
+            Form::Ing | Form::Ed if readings.verb == 9 => then_open(),
             _ => {
                 readings.noun + readings.adjective > 0
                     && (readings.verb < 8 || readings.form == Form::Base)
@@ -145,9 +150,14 @@ impl Word<'_> {
             Tag::Comma | Tag::And | Tag::Or => {
                 let kind = lexicon::kind(&self.token.text);
                 let alike = kind.is_visible() && kind == lexicon::kind(self.word_ahead(2));
-                alike
-                    || (self.token.readings.adjective > self.token.readings.noun
-                        && self.adjective_at(2))
+                let readings = self.token.readings;
+                let is_likelier = readings.adjective > readings.noun;
+                let next_could_be = || {
+                    self.ahead(2)
+                        .is_some_and(|next| next.readings.adjective > 0)
+                        && self.tag_ahead(3) == Tag::Open
+                };
+                alike || (is_likelier && (self.adjective_at(2) || next_could_be()))
             }
             _ => false,
         }
@@ -159,6 +169,8 @@ impl Word<'_> {
             (Tag::Open, "can") if self.can_is_modal() => Tag::Modal,
             (Tag::Open, word) if is_have(word) => Tag::Verb,
             (Tag::Open, _) => self.open_word(),
+            (_, "both" | "all") if last == Some(Tag::Be) => Tag::Adverb,
+            (Tag::Genitive, _) if last == Some(Tag::Pronoun) => Tag::Be,
             (_, "to") if self.starts_infinitive() => Tag::To,
             (_, "her") if self.tag_ahead(1) != Tag::Open => Tag::Pronoun,
             (_, "that") if !matches!(last, Some(Tag::Noun | Tag::Comma)) => match last {
@@ -210,7 +222,10 @@ impl Word<'_> {
         if readings.noun + readings.verb + readings.adjective == 0 {
             return Tag::Adverb;
         }
-        if self.is_half_of_adjective() {
+        if self.opens_remark() {
+            return Tag::Verb;
+        }
+        if self.is_half_of_adjective() || self.is_plain_colour() {
             return Tag::Adjective;
         }
         match self.state.last {
@@ -234,6 +249,23 @@ impl Word<'_> {
             Some(Tag::And | Tag::Or | Tag::Comma) => self.after_conjunction(),
             _ => self.at_phrase_start(),
         }
+    }
+
+    /// ", creating a warm mood", "and features tall windows".
+    fn opens_remark(&self) -> bool {
+        let is_inflected = match (self.state.last, self.token.readings.form) {
+            (Some(Tag::Comma | Tag::And), Form::Ing) => true,
+            (Some(Tag::And), Form::S) => self.state.has_verb && self.tag_ahead(1) == Tag::Open,
+            _ => false,
+        };
+        let lemma = || lexicon::lemma(&self.token.text, Part::Predicate);
+        is_inflected && (Class::Reading.has(&lemma()) || Class::Showing.has(&lemma()))
+    }
+
+    /// A colour that is not also a thing, as "orange" and "cream" are.
+    fn is_plain_colour(&self) -> bool {
+        let word = self.token.text.as_str();
+        lexicon::kind(word) == Kind::Colour && Class::Unseen.has(word)
     }
 
     fn follows_object_pronoun(&self) -> bool {
@@ -273,7 +305,10 @@ impl Word<'_> {
             .before
             .last()
             .is_some_and(|last| last.tag == Tag::Adjective);
-        (after_adjective && suffix_at(0)) || (!self.token.readings.plural && suffix_at(1))
+        (after_adjective && suffix_at(0))
+            || (self.token.readings.form == Form::Base
+                && !self.token.readings.plural
+                && suffix_at(1))
     }
 
     /// Whether the word before and this one are a known name, such as "train tracks".
@@ -300,8 +335,9 @@ impl Word<'_> {
         };
         let is_verb = match readings.form {
             _ if readings.verb == 0 => false,
+            Form::Ing if readings.verb == 9 && is_agent(previous) => true,
             _ if self.ends_compound() => readings.form != Form::Base && self.object_follows(),
-            Form::Ing if readings.verb == 9 => !(self.starts_compound() && !is_agent(previous)),
+            Form::Ing if readings.verb == 9 => previous.readings.plural || !self.starts_compound(),
             Form::Ed if readings.verb == 9 => true,
             Form::Ing | Form::Ed => self.object_follows() || previous.readings.plural,
             Form::S => self.s_form_is_verb(previous),
@@ -312,12 +348,19 @@ impl Word<'_> {
         } else if readings.adverb > readings.noun + readings.adjective {
             Tag::Adverb
         } else if readings.noun == 0
-            || (readings.adjective > readings.noun && !self.ends_compound())
+            || (readings.adjective > readings.noun && !self.ends_compound() && !self.is_thing_too())
         {
             Tag::Adjective
         } else {
             Tag::Noun
         }
+    }
+
+    /// "The town square", "the ceiling light".
+    fn is_thing_too(&self) -> bool {
+        self.token.readings.noun >= 2
+            && lexicon::is_visible(&self.token.text)
+            && !self.nominal_at(1)
     }
 
     /// "The building features tall windows", against "architectural features".
@@ -360,7 +403,7 @@ impl Word<'_> {
             return true;
         }
         if previous.readings.plural {
-            let is_modifier = matches!(previous.text.as_str(), "sports" | "arts" | "kids" | "mens");
+            let is_modifier = matches!(previous.text.as_str(), "sports" | "arts");
             return !is_modifier
                 && (self.object_follows()
                     || readings.verb >= 3
@@ -409,12 +452,8 @@ impl Word<'_> {
         }
         let is_verb = match readings.form {
             _ if readings.verb == 0 => false,
-            Form::Ing if readings.verb == 9 => {
-                !self.starts_compound()
-                    && (readings.noun < 5
-                        || !lexicon::is_visible(&self.token.text)
-                        || self.object_follows())
-            }
+            Form::Ing if Class::Attributive.has(&self.token.text) => !self.nominal_at(1),
+            Form::Ing if readings.verb == 9 => !self.starts_compound(),
             Form::S | Form::Base => {
                 readings.noun + readings.adjective == 0
                     || self.object_follows()
@@ -434,11 +473,10 @@ impl Word<'_> {
         let readings = self.token.readings;
         let after_preposition = self.state.last == Some(Tag::Preposition);
         if self.is_participle() && !self.starts_compound() {
-            let is_thing = readings.noun >= 5 && lexicon::is_visible(&self.token.text);
             let opens_clause = self.state.last == Some(Tag::Clause) && readings.form == Form::Ing;
             if opens_clause
                 || self.object_follows()
-                || !(is_thing || self.nominal_at(1) || self.adjective_is_joined())
+                || !(self.nominal_at(1) || self.adjective_is_joined())
             {
                 return Tag::Verb;
             }
@@ -503,6 +541,7 @@ fn is_agent(noun: &Token) -> bool {
 }
 
 pub(super) fn is_compound(first: &str, second: &str) -> bool {
-    !second.is_empty()
+    !first.is_empty()
+        && !second.is_empty()
         && Entry::find(&lexicon::lemma(&format!("{first} {second}"), Part::Noun)).is_some()
 }

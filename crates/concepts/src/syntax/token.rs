@@ -55,9 +55,9 @@ pub(super) fn split(text: &str, sentence: Span) -> Stream<Token> {
     let mut at = sentence.start;
     while let Some(first) = text[at..sentence.end].chars().next() {
         let rest = &text[at..sentence.end];
-        let touches_word = tokens
-            .last()
-            .is_some_and(|token| token.span.end == at && token.tag == Tag::Open);
+        let touches_word = tokens.last().is_some_and(|token| {
+            token.span.end == at && matches!(token.tag, Tag::Open | Tag::Number)
+        });
         let (length, may_grow) = if first.is_alphanumeric() {
             let length = word_length(rest);
             let is_list_number = tokens.is_empty()
@@ -88,8 +88,11 @@ pub(super) fn split(text: &str, sentence: Span) -> Stream<Token> {
             (length, close.is_none())
         } else {
             let span = at..at + first.len_utf8();
+            // "The dog 's", as tokenised data sets write it.
+            let is_split_genitive = rest.starts_with("'s ");
             let after_plural = touches_word && text[..at].ends_with('s');
             let tag = match first {
+                _ if is_split_genitive => Some(Tag::Genitive),
                 ',' => Some(Tag::Comma),
                 '&' => Some(Tag::And),
                 '/' => Some(Tag::Or),
@@ -105,7 +108,11 @@ pub(super) fn split(text: &str, sentence: Span) -> Stream<Token> {
                 tag.filter(|_| !tokens.is_empty())
                     .map(|tag| Token::new(span, "", tag)),
             );
-            (first.len_utf8(), false)
+
+            (
+                first.len_utf8() + usize::from(is_split_genitive),
+                matches!(rest, "'" | "'s"),
+            )
         };
         at += length;
         if may_grow && sentence.end == text.len() {
@@ -146,6 +153,10 @@ fn word_length(text: &str) -> usize {
 /// Pushes a word, as two tokens if it ends in "'s", "n't" or "'re".
 fn push_word(tokens: &mut Vec<Token>, at: usize, word: &str) {
     let end = at + word.len();
+    if matches!(word, "mans" | "womans" | "mens" | "womens" | "childs") {
+        tokens.push(Token::word(at..end - 1, &word[..word.len() - 1]));
+        return tokens.push(Token::new(end - 1..end, "", Tag::Genitive));
+    }
     let Some((stem, ending)) = word.rsplit_once(['\'', '’']) else {
         return tokens.push(Token::word(at..end, word));
     };

@@ -1,0 +1,198 @@
+//! Prepositions: what they attach to.
+
+use super::{Link, Reader, any_animate};
+use crate::graph::predicate::Predicate;
+use crate::graph::scene::Thing;
+use crate::graph::unit::Role;
+use crate::lexicon::{self, Class};
+use crate::syntax::{self, Tag};
+use crate::{Modifier, Span};
+
+impl Reader<'_, '_> {
+    pub(super) fn preposition(&mut self, word: &str, span: &Span) {
+        if self.tag(1) == Some(Tag::Preposition) {
+            // A particle: "sitting down on".
+            return;
+        }
+        let is_general = |thing: &Thing| {
+            let lemma = self.scene.lemma(*thing);
+            thing.plural || Class::Vague.has(lemma) || Class::Worn.has(lemma)
+        };
+        if word == "including" && self.clause.link.is_some() && self.last().iter().all(is_general) {
+            // "Playing instruments, including flutes" is playing flutes.
+            return;
+        }
+        if !self.clause.has_subject && self.clause.link.is_none() {
+            let link = Link::new(Vec::new(), Some(Predicate::forward(word)), span.clone());
+            self.clause.fronted_is_full = self
+                .clause
+                .fronted
+                .as_ref()
+                .is_some_and(|(_, objects)| !objects.is_empty());
+            self.clause.fronted.get_or_insert((link, Vec::new()));
+            return;
+        }
+        let before = self.tag(if self.tag(-1) == Some(Tag::Preposition) {
+            -2
+        } else {
+            -1
+        });
+        let (mut subjects, predicate, span) = match (&self.clause.verb, before) {
+            (Some(verb), Some(Tag::Verb)) => {
+                let predicate = Predicate::of_verb_and(verb.lemma, verb.passive, word);
+                (verb.subjects.clone(), predicate, verb.span.start..span.end)
+            }
+            (_, Some(Tag::Noun | Tag::Pronoun | Tag::Quote)) => (
+                self.attachment(word),
+                Predicate::forward(word),
+                span.clone(),
+            ),
+            (_, Some(Tag::Comma)) if !self.clause.subjects.is_empty() => (
+                self.clause.subjects.clone(),
+                Predicate::forward(word),
+                span.clone(),
+            ),
+            _ => (self.doers(), Predicate::forward(word), span.clone()),
+        };
+        let is_no_relation = matches!(
+            word,
+            "as" | "like"
+                | "than"
+                | "due to"
+                | "during"
+                | "despite"
+                | "except"
+                | "about"
+                | "including"
+                | "without"
+        );
+        if is_no_relation || (predicate.text == "of" && self.tag(1) != Some(Tag::Adjective)) {
+            subjects.clear();
+        }
+        let predicate = self.with_object_in_mind(predicate, &subjects);
+        let link = Link::new(subjects, Some(predicate), span);
+        if self.is_stranded() {
+            // "The table that the cat is on".
+            let earlier = self.scene.topic.clone();
+            link.complete(&earlier, self.scene);
+        }
+        let interrupted = self.clause.link.replace(link);
+        if before != Some(Tag::Verb) {
+            self.clause.outer = interrupted;
+        }
+    }
+
+    fn is_stranded(&self) -> bool {
+        let is_particle = matches!(self.role(0), Some(Role::Preposition(word)) if matches!(word.as_str(), "up" | "down" | "out" | "off" | "over" | "around"));
+        let subject = self.units[..self.index]
+            .iter()
+            .rev()
+            .take(4)
+            .position(|unit| matches!(unit.role, Role::Noun(_)));
+        let follows_noun =
+            subject.is_some_and(|back| self.tag(-2 - back as isize) == Some(Tag::Noun));
+        self.tag(1).is_none_or(|tag| tag == Tag::Stop) && follows_noun && !is_particle
+    }
+
+    /// A person in a hat wears it, and one with a beard has it.
+    fn with_object_in_mind(&self, predicate: Predicate, subjects: &[Thing]) -> Predicate {
+        let Some(object) = self.noun_at(1).map(|noun| noun.phrase.lemma.as_str()) else {
+            return predicate;
+        };
+
+        match predicate.text.as_str() {
+            "in" | "with" if subjects.iter().any(|thing| thing.person) && is_worn(object) => {
+                Predicate::forward("wear")
+            }
+            "with" if any_animate(subjects) && is_body_part(object) => Predicate::forward("have"),
+            _ => predicate,
+        }
+    }
+
+    /// Whom a preposition after a noun is about: that noun, or the subject before it.
+    fn attachment(&self, preposition: &str) -> Vec<Thing> {
+        let last = self.last();
+        let Some(link) = self
+            .clause
+            .link
+            .as_ref()
+            .filter(|link| !link.subjects.is_empty())
+        else {
+            return last;
+        };
+        let previous = link.text();
+        let is_direct = !previous.split(' ').any(syntax::starts_preposition) || previous == "with";
+        if last.is_empty() {
+            // "Stands in the foreground with a dog", but not "has a mark on its nose".
+            return if is_direct {
+                last
+            } else {
+                link.subjects.clone()
+            };
+        }
+        let refers_back = self.tag(1) == Some(Tag::Pronoun)
+            || self
+                .noun_at(1)
+                .is_some_and(|noun| is_body_part(&noun.phrase.lemma));
+        let is_possession = matches!(previous, "have" | "with" | "hold" | "wear" | "carry");
+        let is_second_place = !is_direct
+            && !syntax::starts_preposition(previous.split(' ').next().unwrap_or(""))
+            && matches!(preposition, "in" | "on");
+        let goes_to_doer =
+            any_animate(&link.subjects) && !refers_back && !is_possession && !is_second_place;
+        let is_more_clothing = previous == "wear"
+            && preposition == "with"
+            && self
+                .noun_at(1)
+                .is_some_and(|noun| is_worn(&noun.phrase.lemma));
+        if goes_to_doer || is_more_clothing {
+            link.subjects.clone()
+        } else {
+            last
+        }
+    }
+
+    /// "On the left" is an attribute. "With writing on the side" relates the writing to its owner.
+    pub(super) fn place(&mut self, name: &str, span: &Span) {
+        let link = self.clause.link.as_ref();
+        let owners = link
+            .filter(|link| matches!(link.text(), "with" | "have"))
+            .map(|link| link.subjects.clone());
+        let follows_place = link
+            .is_some_and(|link| link.text().split(' ').any(syntax::starts_preposition))
+            && owners.is_none();
+        let placed = if self.is_thing(-1) && !follows_place {
+            self.last()
+        } else {
+            self.doers()
+        };
+        if let Some(side) = ["left", "right"]
+            .into_iter()
+            .find(|side| name.contains(side))
+        {
+            let side = Modifier::new(&format!("on the {side}"), span.clone());
+            if self.clause.has_subject {
+                self.scene.describe(&placed, &side);
+            } else {
+                self.clause.side = Some(side);
+            }
+        } else if let Some(owners) = owners.filter(|_| self.is_thing(-1) && name.ends_with(" of")) {
+            self.scene.relate(&placed, name, &owners, span);
+        }
+    }
+}
+
+fn is_body_part(lemma: &str) -> bool {
+    lexicon::is_a(lemma, "body part")
+        || matches!(
+            lemma,
+            "hair" | "beard" | "mustache" | "mane" | "tail" | "horn" | "tusk" | "fur" | "spot"
+        )
+}
+
+fn is_worn(lemma: &str) -> bool {
+    Class::Worn.has(lemma)
+        || ["clothing", "footwear"]
+            .iter()
+            .any(|kind| lexicon::is_a(lemma, kind))
+}
