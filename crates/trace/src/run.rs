@@ -71,7 +71,7 @@ impl Run {
     }
 }
 
-mod as_base64 {
+pub(crate) mod as_base64 {
     use base64::{Engine, prelude::BASE64_STANDARD};
     use serde::{Deserialize, Deserializer, Serializer, de::Error};
 

@@ -25,6 +25,16 @@ function nextTask() {
   });
 }
 
+/**
+ * @param {AbortController} controller
+ * @param {number} milliseconds
+ */
+function abortAfter(controller, milliseconds) {
+  return setTimeout(() => {
+    controller.abort();
+  }, milliseconds);
+}
+
 async function compile() {
   const response = await fetch(`./${device}_bg.wasm`);
   if (!response.ok) throw new Error(`its code could not be fetched (HTTP ${String(response.status)})`);
@@ -41,7 +51,7 @@ async function start() {
   return engine;
 }
 
-Object.assign(self, { nextTask });
+Object.assign(self, { nextTask, abortAfter });
 
 // The page hears of errors, but not of rejected promises.
 onunhandledrejection = (event) => {

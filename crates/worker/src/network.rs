@@ -1,0 +1,94 @@
+//! `fetch`, as the engine's transport.
+
+use std::time::Duration;
+
+use engine::fetch::{Fault, Response, Transport};
+use js_sys::{Promise, Uint8Array};
+use wasm_bindgen::prelude::*;
+use web_sys::{
+    AbortController, Headers, ReadableStreamDefaultReader, ReadableStreamReadResult, ReferrerPolicy, RequestCache,
+    RequestInit,
+};
+
+use crate::host::{self, settle};
+
+/// How long a server may stay silent.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+pub struct Network;
+
+pub struct Body {
+    connection: Connection,
+    reader: Option<ReadableStreamDefaultReader>,
+}
+
+/// Ends its request when dropped.
+struct Connection(AbortController);
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        self.0.abort();
+    }
+}
+
+impl Connection {
+    /// Awaits the server's next word, but not for ever.
+    async fn hear<T: JsCast>(&self, promise: Promise) -> Result<T, Fault> {
+        let timer = host::abort_after(&self.0, PATIENCE.as_secs_f64() * 1000.0);
+        let heard = settle(promise).await;
+        host::clear_timeout(timer);
+        heard.map_err(|error| match self.0.signal().aborted() {
+            true => Fault::Passing("the server stopped answering".into()),
+            false => Fault::Passing(format!("the connection failed ({})", host::message_of(&error))),
+        })
+    }
+}
+
+fn lasting(error: JsValue) -> Fault {
+    Fault::Lasting(host::message_of(&error))
+}
+
+impl Transport for Network {
+    type Body = Body;
+
+    async fn get(&self, url: &str, range: Option<&str>) -> Result<Response<Body>, Fault> {
+        let connection = Connection(AbortController::new().map_err(lasting)?);
+        let headers = Headers::new().map_err(lasting)?;
+        if let Some(range) = range {
+            headers.set("Range", range).map_err(lasting)?;
+        }
+        let options = RequestInit::new();
+        options.set_headers(&headers);
+        options.set_signal(Some(&connection.0.signal()));
+        // The hub refuses some referrers, and the browser's own cache would keep a second copy.
+        options.set_referrer_policy(ReferrerPolicy::NoReferrer);
+        options.set_cache(RequestCache::NoStore);
+        let response: web_sys::Response = connection.hear(host::scope().fetch_with_str_and_init(url, &options)).await?;
+        let reader = response.body().map(|body| body.get_reader().unchecked_into());
+        Ok(Response {
+            status: response.status(),
+            retry_after: response.headers().get("Retry-After").map_err(lasting)?,
+            body: Body { connection, reader },
+        })
+    }
+
+    async fn read(&self, body: &mut Body, into: &mut Vec<u8>) -> Result<usize, Fault> {
+        let start = into.len();
+        while let Some(reader) = body.reader.as_ref().filter(|_| into.len() == start) {
+            let chunk: ReadableStreamReadResult = body.connection.hear(reader.read()).await?;
+            match chunk.get_value().dyn_into::<Uint8Array>() {
+                Ok(bytes) => {
+                    into.resize(start + bytes.length() as usize, 0);
+                    bytes.copy_to(&mut into[start..]);
+                }
+                Err(_) => body.reader = None,
+            }
+        }
+        Ok(into.len() - start)
+    }
+
+    async fn sleep(&self, time: Duration) {
+        let timer = Promise::new(&mut |wake, _| _ = host::set_timeout(&wake, time.as_secs_f64() * 1000.0));
+        _ = settle::<JsValue>(timer).await;
+    }
+}
