@@ -1,5 +1,6 @@
 //! Small wrappers over the browser's own functions.
 
+use base64::{Engine, prelude::BASE64_STANDARD};
 use gloo_net::http::Request;
 use leptos::prelude::*;
 use serde::de::DeserializeOwned;
@@ -45,6 +46,10 @@ pub fn save(name: &str, media_type: &str, bytes: &[u8]) {
     anchor.set_download(name);
     anchor.click();
     gloo_timers::callback::Timeout::new(KEEP_MS, move || drop(url)).forget();
+}
+
+pub fn data_url(media_type: &str, bytes: &[u8]) -> String {
+    format!("data:{media_type};base64,{}", BASE64_STANDARD.encode(bytes))
 }
 
 pub fn create<T: JsCast>(tag: &str) -> T {

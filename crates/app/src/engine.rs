@@ -76,7 +76,7 @@ fn scorer() -> Result<Rc<Link>, Failure> {
 }
 
 /// A parameter of the page's address, such as `?hub=` or `?threads=`.
-fn parameter(name: &str) -> Option<String> {
+pub fn parameter(name: &str) -> Option<String> {
     let search = leptos::prelude::window().location().search().ok()?;
     web_sys::UrlSearchParams::new_with_str(&search)
         .ok()?

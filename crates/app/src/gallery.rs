@@ -1,7 +1,7 @@
 //! The site's own photographs, and the recorded runs on them.
 
 use serde::Deserialize;
-use trace::recordings::Index;
+use trace::{method::TAU, recordings::Index};
 
 use crate::browser::fetch_json;
 
@@ -36,13 +36,17 @@ pub struct Gallery {
 
 impl Gallery {
     pub async fn fetch() -> Result<Self, String> {
-        let (photographs, recordings) = futures::try_join!(
+        let (photographs, recordings) = futures::join!(
             fetch_json("gallery/gallery.json"),
             fetch_json("recordings/index.json")
-        )?;
+        );
         Ok(Self {
-            photographs,
-            recordings,
+            photographs: photographs?,
+            // Without recordings the page still runs the model.
+            recordings: recordings.unwrap_or_else(|_| Index {
+                default_tau: TAU.default,
+                ..Index::default()
+            }),
         })
     }
 

@@ -18,13 +18,12 @@ mod transcript;
 use std::sync::Arc;
 
 pub use address::{PARTS, describes_run};
-use base64::{Engine, prelude::BASE64_STANDARD};
 use futures::future::{AbortHandle, abortable};
 use leptos::prelude::*;
-pub use panel::{InstrumentPanel, provenance, un_source};
+pub use panel::{InstrumentPanel, heading, provenance, un_source};
 use player::Player;
 use trace::{
-    Detail, Event, Picture, Run, Settings, Verdict, View,
+    Detail, Event, Method, Picture, Run, Settings, Verdict, View,
     method::{TAU, WHOLE_SENTENCES},
 };
 use wasm_bindgen_futures::spawn_local;
@@ -100,7 +99,14 @@ impl Subject {
     pub fn url(&self) -> String {
         match self {
             Self::Gallery(photograph) => photograph.url(),
-            Self::Own(jpeg) => jpeg_url(jpeg),
+            Self::Own(jpeg) => browser::data_url("image/jpeg", jpeg),
+        }
+    }
+
+    fn reference(&self) -> Option<String> {
+        match self {
+            Self::Gallery(photograph) => Some(photograph.reference.clone()),
+            Self::Own(_) => None,
         }
     }
 
@@ -110,10 +116,6 @@ impl Subject {
             Self::Own(jpeg) => Ok(jpeg.to_vec()),
         }
     }
-}
-
-pub fn jpeg_url(jpeg: &[u8]) -> String {
-    format!("data:image/jpeg;base64,{}", BASE64_STANDARD.encode(jpeg))
 }
 
 impl Instrument {
@@ -137,7 +139,7 @@ impl Instrument {
             verdict: RwSignal::new(None),
             player,
             view,
-            threshold: RwSignal::new(TAU.default),
+            threshold: RwSignal::new(gallery.recordings.default_tau),
             selected: RwSignal::new(None),
             reference: RwSignal::new(None),
             own: RwSignal::new(None),
@@ -232,7 +234,16 @@ impl Instrument {
 
     /// Until a model is loaded, the controls choose among the recordings.
     fn snaps(self) -> bool {
-        self.model.ready().is_none() && matches!(*self.subject.read(), Some(Subject::Gallery(_)))
+        let recorded = &self.gallery.recordings.pictures;
+        let subject = self.subject.read();
+        self.model.ready().is_none()
+            && matches!(&*subject, Some(Subject::Gallery(photograph)) if recorded.contains(&photograph.id))
+    }
+
+    /// The recorded values of a setting, while the controls snap to them.
+    fn stops(self, method: Method, key: &str) -> Option<Vec<f64>> {
+        let values = self.gallery.recordings.values(method, key);
+        (self.snaps() && !values.is_empty()).then_some(values)
     }
 
     fn shows(self, part: &str) -> bool {
@@ -249,5 +260,8 @@ fn first_settings() -> Settings {
 
 /// `None` for a method that has no threshold.
 pub fn tau_of(settings: &Settings) -> Option<f64> {
-    settings.method.setting(TAU.key).map(|tau| settings.get(tau))
+    settings
+        .method
+        .setting(TAU.key)
+        .map(|tau| settings.get(tau))
 }

@@ -1,6 +1,37 @@
-//! The Doubletake page.
+//! The Doubletake page. It shows runs, and leaves all computing to the workers.
+
+mod browser;
+mod engine;
+mod explore;
+mod gallery;
+mod instrument;
+mod learn;
+mod model;
+mod notice;
+mod raster;
+mod route;
+mod score_panel;
+mod settings_form;
+mod share;
+mod shell;
+mod widgets;
+
+use leptos::prelude::*;
+
+use crate::{gallery::Gallery, shell::Shell};
 
 fn main() {
     console_error_panic_hook::set_once();
-    leptos::mount::mount_to_body(|| "Doubletake");
+    wasm_bindgen_futures::spawn_local(async {
+        let placeholder = document().get_element_by_id("starting");
+        let placeholder = placeholder.expect("index.html has a placeholder");
+        match Gallery::fetch().await {
+            Ok(gallery) => {
+                let gallery = &*Box::leak(Box::new(gallery));
+                placeholder.remove();
+                mount_to_body(move || view! { <Shell gallery /> });
+            }
+            Err(error) => placeholder.set_text_content(Some(&format!("{error} Try reloading."))),
+        }
+    });
 }

@@ -121,7 +121,8 @@ impl Model {
             references: references.iter().map(|r| r.as_ref().to_owned()).collect(),
         };
         let report = |progress: Progress| {
-            let unfinished = matches!(progress, Progress::Weights { done, total, .. } if done < total);
+            let unfinished =
+                matches!(progress, Progress::Weights { done, total, .. } if done < total);
             self.scorer_progress.set(unfinished.then_some(progress));
         };
         let score = engine::ask(call, report).await;
@@ -176,7 +177,11 @@ impl Model {
 
 /// The device of a [`trace::Source`], as the page names it.
 pub fn device_label(device: &str) -> &'static str {
-    if device == Device::Gpu.name() { "WebGPU" } else { "CPU" }
+    if device == Device::Gpu.name() {
+        "WebGPU"
+    } else {
+        "CPU"
+    }
 }
 
 fn megabytes(bytes: u64) -> String {

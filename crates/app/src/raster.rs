@@ -9,7 +9,9 @@ use crate::browser::create;
 
 pub fn canvas() -> Result<(HtmlCanvasElement, CanvasRenderingContext2d), JsValue> {
     let canvas: HtmlCanvasElement = create("canvas");
-    let context = canvas.get_context("2d")?.ok_or("this browser has no canvas")?;
+    let context = canvas
+        .get_context("2d")?
+        .ok_or("this browser has no canvas")?;
     Ok((canvas, context.unchecked_into()))
 }
 
@@ -21,9 +23,18 @@ pub async fn png(url: &str, width: u32, height: u32) -> Result<Vec<u8>, JsValue>
     let (canvas, context) = canvas()?;
     canvas.set_width(width);
     canvas.set_height(height);
-    context.draw_image_with_html_image_element_and_dw_and_dh(&image, 0.0, 0.0, width.into(), height.into())?;
+    context.draw_image_with_html_image_element_and_dw_and_dh(
+        &image,
+        0.0,
+        0.0,
+        width.into(),
+        height.into(),
+    )?;
     let url = canvas.to_data_url()?;
     let (_, data) = url.split_once(',').unwrap_or_default();
-    let png = BASE64_STANDARD.decode(data).ok().filter(|png| !png.is_empty());
+    let png = BASE64_STANDARD
+        .decode(data)
+        .ok()
+        .filter(|png| !png.is_empty());
     png.ok_or_else(|| "the picture is too large for a canvas".into())
 }

@@ -54,6 +54,16 @@ impl Route {
         route
     }
 
+    /// With the parameters of `defaults` that it lacks.
+    pub fn merged(mut self, defaults: &Self) -> Self {
+        for (key, value) in &defaults.parameters {
+            if self.get(key).is_none() {
+                self = self.with(key, value);
+            }
+        }
+        self
+    }
+
     pub fn without(mut self, key: &str) -> Self {
         self.parameters.retain(|(each, _)| each != key);
         self

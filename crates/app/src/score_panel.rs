@@ -51,7 +51,11 @@ fn ConceptList(score: Signal<Score>, title: &'static str, status: Status) -> imp
     let chips = Memo::new(move |_| chips(&score.read(), status));
     let expanded = RwSignal::new(false);
     let items = move || {
-        let shown = if expanded.get() { usize::MAX } else { SHORT_LIST };
+        let shown = if expanded.get() {
+            usize::MAX
+        } else {
+            SHORT_LIST
+        };
         let item = |chip: Chip| view! { <li class=chip.class title=chip.reason>{chip.label}</li> };
         chips.get().into_iter().take(shown).map(item).collect_view()
     };

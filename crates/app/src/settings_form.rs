@@ -6,8 +6,8 @@ use trace::{
     method::{Kind, Setting, TAU, TEMPERATURE},
 };
 
-/// The only values that a setting's slider may take, if it is so limited.
-pub type Stops = Callback<&'static Setting, Option<Vec<f64>>>;
+/// The only values that the slider of a setting, given by key, may take, if it is so limited.
+pub type Stops = Callback<&'static str, Option<Vec<f64>>>;
 
 #[derive(Clone, Copy)]
 struct Form {
@@ -38,7 +38,12 @@ pub fn SettingsForm(
     #[prop(optional)] on_input: Option<Callback<&'static str>>,
     #[prop(optional)] on_change: Option<Callback<&'static str>>,
 ) -> impl IntoView {
-    let form = Form { settings, stops, on_input, on_change };
+    let form = Form {
+        settings,
+        stops,
+        on_input,
+        on_change,
+    };
     let method = Memo::new(move |_| settings.read().method);
     let choose_method = move |event| {
         if let Ok(method) = event_target_value(&event).parse() {
@@ -96,7 +101,14 @@ fn field(form: Form, setting: &'static Setting) -> impl IntoView {
         Kind::Number { step } => slider(form, setting, value, step).into_any(),
         Kind::Whole => {
             let set = move |text: String| _ = text.parse().map(|value| form.set(setting, value));
-            whole(setting.label, setting.min, setting.max, move || value.get().to_string(), set).into_any()
+            whole(
+                setting.label,
+                setting.min,
+                setting.max,
+                move || value.get().to_string(),
+                set,
+            )
+            .into_any()
         }
         Kind::Switch => view! {
             <label class="setting">
@@ -115,7 +127,7 @@ fn field(form: Form, setting: &'static Setting) -> impl IntoView {
 
 /// With stops, the slider runs over their indices.
 fn slider(form: Form, setting: &'static Setting, value: Memo<f64>, step: f64) -> impl IntoView {
-    let stops = Memo::new(move |_| form.stops?.run(setting));
+    let stops = Memo::new(move |_| form.stops?.run(setting.key));
     move || {
         let (min, max, step) = match &*stops.read() {
             Some(stops) => (0.0, stops.len().saturating_sub(1) as f64, 1.0),
@@ -127,7 +139,9 @@ fn slider(form: Form, setting: &'static Setting, value: Memo<f64>, step: f64) ->
         };
         let slide = move |event| {
             let position: f64 = event_target_value(&event).parse().unwrap_or_default();
-            let stop = stops.get().and_then(|stops| stops.get(position as usize).copied());
+            let stop = stops
+                .get()
+                .and_then(|stops| stops.get(position as usize).copied());
             form.set(setting, stop.unwrap_or(position));
         };
         let shown = move || setting.show(value.get());

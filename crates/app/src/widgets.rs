@@ -48,7 +48,7 @@ pub fn Dialog(title: &'static str, open: RwSignal<bool>, children: ChildrenFn) -
     view! {
         <dialog node_ref=node aria-label=title on:close=move |_| open.set(false)>
             <div class="stack">
-                <div class="row spread dialog-head">
+                <div class="row spread one-line">
                     <h2>{title}</h2>
                     <button class="quiet" aria-label="Close" on:click=move |_| open.set(false)>
                         {icon(shapes::CLOSE)}
@@ -100,7 +100,7 @@ pub fn CopyField(label: &'static str, #[prop(into)] text: Signal<String>) -> imp
     view! {
         <div class="field">
             <span aria-hidden="true">{label}</span>
-            <div class="row dialog-head">
+            <div class="row one-line">
                 <input type="text" readonly aria-label=label node_ref=field prop:value=text />
                 <button class="copy" aria-live="polite" on:click=copy>
                     {move || if copied.get() == Some(text.get()) { "Copied" } else { "Copy" }}

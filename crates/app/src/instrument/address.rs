@@ -42,32 +42,41 @@ impl Instrument {
             self.selected.set(number("token"));
             match number("at") {
                 Some(playhead) => self.player.seek(playhead),
-                None if route.get("play").is_some() || !describes_run(&route) => self.player.autoplay(),
+                None if route.get("play").is_some() || !describes_run(&route) => {
+                    self.player.autoplay()
+                }
                 None => {}
             }
-            self.score_own_reference().await
+            Ok(())
         });
     }
 
     async fn follow(self, route: &Route) -> Result<(), String> {
         if let Some(link) = route.get("run") {
-            let run = trace::link::decode(link).map_err(|error| format!("This link cannot be opened: {error}"))?;
+            let run = trace::link::decode(link)
+                .map_err(|error| format!("This link cannot be opened: {error}"))?;
             return self.show_received(run);
         }
         self.reference.set(None);
         match route.get("picture") {
             Some(OWN) if self.return_to_own()? => Ok(()),
-            Some(OWN) => Err("A private picture is not kept in the address. Open it again.".to_owned()),
+            Some(OWN) => {
+                Err("A private picture is not kept in the address. Open it again.".to_owned())
+            }
             Some(id) => {
-                let settings = settings_in(route).map_err(|error| format!("This link cannot be opened: {error}"))?;
+                let settings = settings_in(route)
+                    .map_err(|error| format!("This link cannot be opened: {error}"))?;
                 self.show_subject(Subject::Gallery(self.gallery.find(id)?.clone().into()));
                 self.settings.set(settings.clone());
                 self.snap(settings).await
             }
             None => {
                 let name = route.get("recording").unwrap_or(OPENING);
-                let file = self.gallery.recordings.featured.get(name);
-                self.show_recording(file.ok_or(format!("This site has no recording called “{name}”."))?).await
+                match self.gallery.recordings.featured.get(name) {
+                    Some(file) => self.show_recording(file).await,
+                    None if name == OPENING => Ok(()),
+                    None => Err(format!("This site has no recording called “{name}”.")),
+                }
             }
         }
     }
@@ -131,13 +140,18 @@ impl Instrument {
 }
 
 pub fn describes_run(route: &Route) -> bool {
-    ["run", "picture", "recording"].iter().any(|key| route.get(key).is_some())
+    ["run", "picture", "recording"]
+        .iter()
+        .any(|key| route.get(key).is_some())
 }
 
 /// The settings that tell recordings apart.
 fn with_settings(mut route: Route, settings: &Settings) -> Route {
     route = route.with("method", settings.method);
-    for setting in [TAU, TEMPERATURE].iter().filter_map(|each| settings.method.setting(each.key)) {
+    for setting in [TAU, TEMPERATURE]
+        .iter()
+        .filter_map(|each| settings.method.setting(each.key))
+    {
         route = route.with(setting.key, settings.get(setting));
     }
     match settings.prompt.as_str() {

@@ -21,10 +21,15 @@ fn percent(share: f64) -> String {
 #[component]
 pub fn Chart(pointer: Pointer) -> impl IntoView {
     let instrument = expect_context::<Instrument>();
-    let axis = Memo::new(move |_| instrument.with_run(|run| Some(Axis::of(run))).unwrap_or_default());
+    let axis = Memo::new(move |_| {
+        instrument
+            .with_run(|run| Some(Axis::of(run)))
+            .unwrap_or_default()
+    });
     let paths = Memo::new(move |_| {
         let tau = instrument.threshold.get();
-        axis.read().paths(&instrument.view.read(), tau, WIDTH, HEIGHT)
+        axis.read()
+            .paths(&instrument.view.read(), tau, WIDTH, HEIGHT)
     });
     let path = move |class: &'static str, data: fn(&Paths) -> &String| {
         view! { <path class=class d=move || data(&paths.read()).clone() /> }
@@ -32,7 +37,8 @@ pub fn Chart(pointer: Pointer) -> impl IntoView {
     let lanes = NodeRef::<html::Div>::new();
     let token_under = move |event: &ev::MouseEvent| {
         let bounds = lanes.get()?.get_bounding_client_rect();
-        axis.read().token_at((f64::from(event.client_x()) - bounds.left()) / bounds.width())
+        axis.read()
+            .token_at((f64::from(event.client_x()) - bounds.left()) / bounds.width())
     };
     let choose = move |event| {
         let token = token_under(&event);
@@ -44,7 +50,9 @@ pub fn Chart(pointer: Pointer) -> impl IntoView {
     let cursor = move || {
         let token = pointer.in_chart.get().or(pointer.in_text.get());
         let (left, width) = axis.read().place(token.or(instrument.selected.get())?);
-        Some(view! { <div class="cursor" style:left=percent(left) style:width=percent(width)></div> })
+        Some(
+            view! { <div class="cursor" style:left=percent(left) style:width=percent(width)></div> },
+        )
     };
     let frame = format!("0 0 {WIDTH} {HEIGHT}");
     view! {
@@ -87,13 +95,18 @@ fn Threshold() -> impl IntoView {
     let line = NodeRef::<html::Div>::new();
     let set = move |tau: f64| instrument.preview_tau((tau.clamp(0.0, 1.0) * 100.0).round() / 100.0);
     let grab = move |event: ev::PointerEvent| {
-        line.get().map(|line| line.set_pointer_capture(event.pointer_id()));
+        line.get()
+            .map(|line| line.set_pointer_capture(event.pointer_id()));
     };
     let drag = move |event: ev::PointerEvent| {
-        let held = line.get().filter(|line| line.has_pointer_capture(event.pointer_id()));
+        let held = line
+            .get()
+            .filter(|line| line.has_pointer_capture(event.pointer_id()));
         if let Some(lane) = held.and_then(|line| Element::from(line).parent_element()) {
             let bounds = lane.get_bounding_client_rect();
-            set(probability_at((bounds.bottom() - f64::from(event.client_y())) / bounds.height()));
+            set(probability_at(
+                (bounds.bottom() - f64::from(event.client_y())) / bounds.height(),
+            ));
         }
     };
     let nudge = move |event: ev::KeyboardEvent| {

@@ -1,7 +1,7 @@
 //! What to run next.
 
 use leptos::prelude::*;
-use trace::method::{Setting, TAU, TEMPERATURE};
+use trace::method::{TAU, TEMPERATURE};
 
 use super::{Instrument, Work};
 use crate::{
@@ -12,17 +12,11 @@ use crate::{
 #[component]
 pub fn Controls() -> impl IntoView {
     let instrument = expect_context::<Instrument>();
-    let Instrument { settings, model, .. } = instrument;
+    let Instrument {
+        settings, model, ..
+    } = instrument;
     let snaps = Memo::new(move |_| instrument.snaps());
-    let recordings = &instrument.gallery.recordings;
-    let stops: Stops = Callback::new(move |setting: &'static Setting| {
-        let grid = match setting.key {
-            key if key == TAU.key => &recordings.taus,
-            key if key == TEMPERATURE.key => &recordings.temperatures,
-            _ => return None,
-        };
-        snaps.get().then(|| grid.clone())
-    });
+    let stops: Stops = Callback::new(move |key| instrument.stops(settings.read().method, key));
     let on_input = move |key| {
         if key == TAU.key {
             instrument.threshold.set(settings.read().get(&TAU));
@@ -33,10 +27,19 @@ pub fn Controls() -> impl IntoView {
             instrument.apply();
         }
     };
-    let busy = move || matches!(instrument.work.get(), Some(Work::Writing | Work::Reproducing));
+    let busy = move || {
+        matches!(
+            instrument.work.get(),
+            Some(Work::Writing | Work::Reproducing)
+        )
+    };
     let submit = move |event: leptos::ev::SubmitEvent| {
         event.prevent_default();
-        if busy() { engine::stop() } else { instrument.caption(settings.get()) }
+        if busy() {
+            engine::stop()
+        } else {
+            instrument.caption(settings.get())
+        }
     };
     let label = move || match model.ready() {
         _ if busy() => "Stop",

@@ -27,7 +27,10 @@ pub fn Inspector() -> impl IntoView {
     let inspected = Memo::new(move |_| {
         let event = instrument.selected.get()?;
         passages(&instrument.view.read()).find_map(|passage| {
-            let position = passage.tokens.iter().position(|token| token.event == event)?;
+            let position = passage
+                .tokens
+                .iter()
+                .position(|token| token.event == event)?;
             let (token, phrase) = (&passage.tokens[position], phrase_at(passage, position));
             Some(Inspected {
                 event,
@@ -43,7 +46,9 @@ pub fn Inspector() -> impl IntoView {
 }
 
 fn card(instrument: Instrument, token: Inspected) -> impl IntoView {
-    let phrase = token.phrase.map(|(text, un)| format!(" Its phrase, “{text}”, has ⟨UN⟩ {un:.2}."));
+    let phrase = token
+        .phrase
+        .map(|(text, un)| format!(" Its phrase, “{text}”, has ⟨UN⟩ {un:.2}."));
     let (entropy, choices) = (token.entropy, token.entropy.exp());
     let detail = match token.detail {
         Some(detail) => choice(instrument, token.event, token.id, detail).into_any(),
@@ -54,7 +59,7 @@ fn card(instrument: Instrument, token: Inspected) -> impl IntoView {
     };
     view! {
         <section class="inspector card stack" aria-label="The selected token">
-            <div class="row spread dialog-head">
+            <div class="row spread one-line">
                 <h2>"Token “" {visible(token.text.trim_start_matches(' '))} "”"</h2>
                 <button class="quiet small" aria-label="Close" on:click=move |_| instrument.select(None)>
                     {icon(shapes::CLOSE)}
@@ -73,7 +78,11 @@ fn choice(instrument: Instrument, event: usize, id: u32, detail: Detail) -> impl
     let row = move |alternative: Alternative| {
         let probability = f64::from(alternative.probability);
         let ends = alternative.bytes.is_empty();
-        let text = if ends { "(end)".to_owned() } else { spelled(&alternative.text()) };
+        let text = if ends {
+            "(end)".to_owned()
+        } else {
+            spelled(&alternative.text())
+        };
         let state = match (alternative.id == id, alternative.barred) {
             (true, _) => "chosen",
             (_, true) => "barred",

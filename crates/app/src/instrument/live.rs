@@ -2,8 +2,9 @@
 
 use leptos::prelude::*;
 use trace::{
-    Event, Fingerprint, Method, Picture, Run, Settings,
+    Event, Fingerprint, Method, Picture, Run, Settings, Verdict,
     protocol::{Caption, Check, Failure, FailureKind, Input, Reproduce},
+    score::Score,
 };
 use wasm_bindgen_futures::spawn_local;
 
@@ -21,10 +22,19 @@ impl Instrument {
             let controls = self.settings.get();
             let picture = self.start_run(Settings::new(Method::Greedy)).await?;
             self.settings.set(controls);
-            let checked = self.model.ask(Check { picture, text }, |event| self.append(event)).await;
+            let checked = self
+                .model
+                .ask(Check { picture, text }, |event| self.append(event))
+                .await;
             // As a prefix that fills the budget, the text makes a run like any other.
             if let Some(run) = &mut *self.run.write() {
-                run.settings.prefix = run.view().kept.tokens.iter().map(|token| token.id).collect();
+                run.settings.prefix = run
+                    .view()
+                    .kept
+                    .tokens
+                    .iter()
+                    .map(|token| token.id)
+                    .collect();
                 run.settings.max_tokens = run.settings.prefix.len().max(1);
             }
             self.finish_run(checked).await
@@ -39,8 +49,28 @@ impl Instrument {
             };
             self.work.set(Some(Work::Reproducing));
             let picture = input(&subject).await?;
-            let verdict = self.model.ask(Reproduce { picture, run }, |_| ()).await;
-            self.verdict.set(unless_told(verdict)?);
+            let call = Reproduce {
+                picture,
+                run: Box::new(run.clone()),
+            };
+            let Some(mut verdict) = unless_told(self.model.ask(call, |_| ()).await)? else {
+                return Ok(());
+            };
+            if let Some(claimed) = &run.score {
+                let score = self
+                    .score_of(&run, run.reference.clone().or_else(|| subject.reference()))
+                    .await?;
+                verdict = verdict.with_score(&run, &score);
+                // A link has no concepts, which can now be filled in.
+                if claimed.reference.concepts.is_empty() && !matches!(verdict, Verdict::Differs(_))
+                {
+                    self.run.set(Some(Run {
+                        score: Some(score),
+                        ..run
+                    }));
+                }
+            }
+            self.verdict.set(Some(verdict));
             Ok(())
         });
     }
@@ -60,8 +90,15 @@ impl Instrument {
         settings.validate().map_err(|error| error.to_string())?;
         let settings = settings.resolved(self.model.ready().and_then(|ready| ready.loaded.tau));
         let picture = self.start_run(settings.clone()).await?;
-        let timing = self.model.ask(Caption { picture, settings }, |event| self.append(event)).await;
-        if let Some(&timing) = timing.as_ref().ok().filter(|timing| timing.tokens_per_s > 0.0) {
+        let timing = self
+            .model
+            .ask(Caption { picture, settings }, |event| self.append(event))
+            .await;
+        if let Some(&timing) = timing
+            .as_ref()
+            .ok()
+            .filter(|timing| timing.tokens_per_s > 0.0)
+        {
             self.model.timing.set(Some(timing));
         }
         self.finish_run(timing).await
@@ -69,14 +106,21 @@ impl Instrument {
 
     async fn start_run(self, settings: Settings) -> Result<Input, String> {
         let subject = self.subject.get().ok_or("Choose a picture first.")?;
-        let source = self.model.ready().ok_or("No model is loaded.")?.loaded.source;
+        let source = self
+            .model
+            .ready()
+            .ok_or("No model is loaded.")?
+            .loaded
+            .source;
         let input = input(&subject).await?;
         let picture = match subject {
             Subject::Gallery(photograph) => Picture::Gallery {
                 id: photograph.id.clone(),
                 hash: Fingerprint::of(&input.file),
             },
-            Subject::Own(jpeg) => Picture::Own { jpeg: jpeg.to_vec() },
+            Subject::Own(jpeg) => Picture::Own {
+                jpeg: jpeg.to_vec(),
+            },
         };
         self.show(Run::new(picture, source, settings), Origin::Live)?;
         self.work.set(Some(Work::Writing));
@@ -104,20 +148,26 @@ impl Instrument {
 
     /// Scores the run against the visitor's reference, or else the gallery's.
     pub(super) async fn score(self) -> Result<(), String> {
-        let caption = self.with_run(|run| Some(run.view().text()));
-        let (Some(caption), Some(reference)) = (caption, self.reference_text()) else {
+        let (Some(run), reference @ Some(_)) = (self.run.get(), self.reference_text()) else {
             return Ok(());
         };
         self.work.set(Some(Work::Scoring));
         let own_reference = self.reference.get();
-        let score = self.model.score(&caption, &[reference]).await;
-        let score = score.map_err(|failure| format!("Could not score the caption: {failure}"))?;
+        let score = self.score_of(&run, reference).await?;
         if let Some(run) = &mut *self.run.write() {
             run.reference = own_reference;
             run.score = Some(score);
         }
         self.address().replace();
         Ok(())
+    }
+
+    async fn score_of(self, run: &Run, reference: Option<String>) -> Result<Score, String> {
+        let score = self
+            .model
+            .score(&run.view().text(), reference.as_slice())
+            .await;
+        score.map_err(|failure| format!("Could not score the caption: {failure}"))
     }
 
     /// A recording comes scored against the gallery's reference.
@@ -129,10 +179,9 @@ impl Instrument {
     }
 
     pub(super) fn reference_text(self) -> Option<String> {
-        self.reference.get().or_else(|| match self.subject.get()? {
-            Subject::Gallery(photograph) => Some(photograph.reference.clone()),
-            Subject::Own(_) => None,
-        })
+        self.reference
+            .get()
+            .or_else(|| self.subject.get()?.reference())
     }
 }
 

@@ -2,12 +2,13 @@
 
 use leptos::prelude::*;
 use trace::{
-    Cause, CutReason, End, EndReason, Event, Method, Outcome, RewindReason, Run, View,
-
+    Cause, CutReason, End, EndReason, Event, Method, Outcome, RewindReason, Run, View, method::TAU,
 };
 
 use super::{
-    Instrument, Work, live::is_pasted, tau_of,
+    Instrument, Work,
+    live::is_pasted,
+    tau_of,
     text::{Judgement, passages, short},
 };
 use crate::{settings_form, widgets::count};
@@ -32,7 +33,11 @@ impl Line {
 #[component]
 pub fn Narration() -> impl IntoView {
     let instrument = expect_context::<Instrument>();
-    let line = Memo::new(move |_| instrument.with_run(|run| Some(narrate(instrument, run))).unwrap_or_default());
+    let line = Memo::new(move |_| {
+        instrument
+            .with_run(|run| Some(narrate(instrument, run)))
+            .unwrap_or_default()
+    });
     let offer = move || {
         let tau = line.read().offer?;
         let accept = move |_| {
@@ -44,7 +49,9 @@ pub fn Narration() -> impl IntoView {
             instrument.preview_tau(tau);
             instrument.apply();
         };
-        Some(view! { <button class="small" on:click=accept>{format!("Try τ = {}", short(tau))}</button> })
+        Some(
+            view! { <button class="small" on:click=accept>{format!("Try τ = {}", short(tau))}</button> },
+        )
     };
     view! {
         <div class="narration" class:alarm=move || line.read().alarm>
@@ -60,10 +67,19 @@ fn narrate(instrument: Instrument, run: &Run) -> Line {
     let own_tau = tau_of(&run.settings);
     let playhead = instrument.player.playhead.get().min(run.events.len());
     // Without a model, only the recorded thresholds can be offered.
-    let grid = instrument.snaps().then_some(&instrument.gallery.recordings.taus[..]);
+    let method = if own_tau.is_some() {
+        run.settings.method
+    } else {
+        Method::Reverse
+    };
+    let grid = instrument.stops(method, TAU.key);
+    let grid = grid.as_deref();
     if own_tau.is_some_and(|own| own != tau) {
         let offer = Some(nearest(grid, tau)).filter(|&offer| Some(offer) != own_tau);
-        return Line { offer, ..Line::plain(preview(&view, tau)) };
+        return Line {
+            offer,
+            ..Line::plain(preview(&view, tau))
+        };
     }
     let Some(end) = view.end else {
         return match instrument.work.get() {
@@ -72,18 +88,29 @@ fn narrate(instrument: Instrument, run: &Run) -> Line {
         };
     };
     let doubted = passages(&view).flat_map(|passage| &passage.phrases);
-    let doubted = doubted.filter(|phrase| phrase.outcome.is_rejection()).count();
+    let doubted = doubted
+        .filter(|phrase| phrase.outcome.is_rejection())
+        .count();
     let (verdict, offer) = match own_tau {
-        _ if run.source.verifier_hash.is_none() => ("No phrase was checked: this model has no verifier.".to_owned(), None),
+        _ if run.source.verifier_hash.is_none() => (
+            "No phrase was checked: this model has no verifier.".to_owned(),
+            None,
+        ),
         None => {
             let offer = (flagged(&view, tau) > 0 && !is_pasted(run)).then(|| nearest(grid, tau));
-            (format!("Nothing is taken back here. {}", preview(&view, tau)), offer)
+            (
+                format!("Nothing is taken back here. {}", preview(&view, tau)),
+                offer,
+            )
         }
         Some(_) if doubted == 0 => {
             let words = format!("Nothing was doubted at τ = {}.", short(tau));
             (words, stricter(&view, grid, tau))
         }
-        Some(_) => (format!("{} doubted, {}.", count(doubted, "phrase"), remedy(&view)), None),
+        Some(_) => (
+            format!("{} doubted, {}.", count(doubted, "phrase"), remedy(&view)),
+            None,
+        ),
     };
     Line {
         words: format!("{verdict} {}", ending(&view, end)),
@@ -94,16 +121,24 @@ fn narrate(instrument: Instrument, run: &Run) -> Line {
 
 fn flagged(view: &View, tau: f64) -> usize {
     let phrases = view.kept.phrases.iter();
-    phrases.filter(|phrase| Judgement::of(phrase, tau) == Judgement::Flagged).count()
+    phrases
+        .filter(|phrase| Judgement::of(phrase, tau) == Judgement::Flagged)
+        .count()
 }
 
 fn preview(view: &View, tau: f64) -> String {
-    let (failing, all) = (flagged(view, tau), count(view.kept.phrases.len(), "kept phrase"));
+    let (failing, all) = (
+        flagged(view, tau),
+        count(view.kept.phrases.len(), "kept phrase"),
+    );
     format!("At τ = {}, {failing} of {all} would fail.", short(tau))
 }
 
 fn remedy(view: &View) -> String {
-    let cuts = view.discarded.iter().filter(|gone| gone.cause == Cause::Cut(CutReason::Doubted));
+    let cuts = view
+        .discarded
+        .iter()
+        .filter(|gone| gone.cause == Cause::Cut(CutReason::Doubted));
     match view.rewinds() {
         0 => format!("{} deleted", count(cuts.count(), "sentence")),
         rewinds => count(rewinds, "rewind"),
@@ -115,46 +150,83 @@ fn ending(view: &View, end: End) -> String {
     let cost = format!("{kept} kept in {}.", count(end.decoder_steps, "step"));
     match end.reason {
         EndReason::Finished | EndReason::Budget => cost,
-        EndReason::OutOfAttempts => format!("It ran out of attempts, so the answer ends early. {cost}"),
+        EndReason::OutOfAttempts => {
+            format!("It ran out of attempts, so the answer ends early. {cost}")
+        }
         EndReason::Stopped => format!("Stopped, so the last words may be unchecked. {cost}"),
     }
 }
 
 /// The latest rejection or rewind, until a phrase passes.
 fn happening(view: &View, events: &[Event], tau: f64) -> Line {
-    let latest = events.iter().enumerate().rfind(|(_, event)| !matches!(event, Event::Token(_)));
+    let latest = events
+        .iter()
+        .enumerate()
+        .rfind(|(_, event)| !matches!(event, Event::Token(_)));
     let words = match latest {
         Some((index, Event::Check(check))) if check.outcome.is_rejection() => {
-            let phrase = view.kept.phrases.iter().find(|phrase| phrase.event == index);
-            let text = phrase.map(|phrase| view.kept.phrase_text(phrase)).unwrap_or_default();
+            let phrase = view
+                .kept
+                .phrases
+                .iter()
+                .find(|phrase| phrase.event == index);
+            let text = phrase
+                .map(|phrase| view.kept.phrase_text(phrase))
+                .unwrap_or_default();
             match check.outcome {
                 Outcome::Repeated => format!("“{text}” names something that was already rejected."),
-                _ => format!("“{text}” is doubted: its ⟨UN⟩ of {:.2} is above τ = {}.", check.un(), short(tau)),
+                _ => format!(
+                    "“{text}” is doubted: its ⟨UN⟩ of {:.2} is above τ = {}.",
+                    check.un(),
+                    short(tau)
+                ),
             }
         }
         Some((_, Event::Rewind(rewind))) => {
             let what = match rewind.reason {
                 RewindReason::Phrase => "The phrase is taken back",
-                RewindReason::Sentence => "Too many failures in a row, so the whole sentence is taken back",
+                RewindReason::Sentence => {
+                    "Too many failures in a row, so the whole sentence is taken back"
+                }
                 RewindReason::Loop => "The sentence was said before, so it is taken back",
-                RewindReason::SecondRound => "No sentence survived, so the model is asked what is wrong with the question",
+                RewindReason::SecondRound => {
+                    "No sentence survived, so the model is asked what is wrong with the question"
+                }
             };
-            format!("{what}. Trying again at temperature {}.", short(rewind.next_temperature.into()))
+            format!(
+                "{what}. Trying again at temperature {}.",
+                short(rewind.next_temperature.into())
+            )
         }
         Some((_, Event::Cut(_))) => return Line::plain("A sentence is dropped."),
-        _ => return Line::plain("Each phrase gets its ⟨UN⟩ as it closes. Select any token to see how it was chosen."),
+        _ => {
+            return Line::plain(
+                "Each phrase gets its ⟨UN⟩ as it closes. Select any token to see how it was chosen.",
+            );
+        }
     };
-    Line { alarm: true, ..Line::plain(words) }
+    Line {
+        alarm: true,
+        ..Line::plain(words)
+    }
 }
 
 fn nearest(grid: Option<&[f64]>, tau: f64) -> f64 {
-    grid.and_then(|grid| Some(grid[settings_form::nearest(grid, tau)?])).unwrap_or(tau)
+    grid.and_then(|grid| Some(grid[settings_form::nearest(grid, tau)?]))
+        .unwrap_or(tau)
 }
 
 /// The mildest τ that would doubt one of the phrases.
 fn stricter(view: &View, grid: Option<&[f64]>, tau: f64) -> Option<f64> {
-    let highest = view.kept.phrases.iter().map(|phrase| f64::from(phrase.un)).reduce(f64::max)?;
+    let highest = view
+        .kept
+        .phrases
+        .iter()
+        .map(|phrase| f64::from(phrase.un))
+        .reduce(f64::max)?;
     let fine: Vec<_> = (1..100).map(|step| f64::from(step) / 100.0).collect();
     let candidates = grid.unwrap_or(&fine).iter().copied();
-    candidates.filter(|&each| each < highest.min(tau)).reduce(f64::max)
+    candidates
+        .filter(|&each| each < highest.min(tau))
+        .reduce(f64::max)
 }

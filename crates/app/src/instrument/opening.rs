@@ -50,14 +50,15 @@ impl Instrument {
             return Ok(());
         };
         match self.gallery.recordings.nearest(&photograph.id, &settings) {
-            Some(entry) => self.show_recording(&entry.file).await,
+            Some(file) => self.show_recording(&file).await,
             None => Ok(()),
         }
     }
 
     pub(super) async fn show_recording(self, file: &str) -> Result<(), String> {
         let bytes = browser::fetch(&format!("recordings/{file}")).await?;
-        let run = trace::file::open(&bytes).map_err(|error| format!("{file}: {error}"))?;
+        let run = trace::recordings::open(&bytes)
+            .map_err(|error| format!("Could not open {file}: {error}"))?;
         self.show(run, Origin::Recording)
     }
 
@@ -72,7 +73,10 @@ impl Instrument {
     pub(super) fn return_to_own(self) -> Result<bool, String> {
         self.keep_own_run();
         match self.own.get() {
-            Some(Own { run: Some((run, origin)), .. }) => {
+            Some(Own {
+                run: Some((run, origin)),
+                ..
+            }) => {
                 self.show_received(run)?;
                 self.origin.set(origin);
             }

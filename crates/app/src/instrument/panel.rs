@@ -72,7 +72,11 @@ fn Answer() -> impl IntoView {
     let instrument = expect_context::<Instrument>();
     let (pointer, discarded) = (Pointer::default(), RwSignal::new(true));
     let about = move |read: fn(&Run) -> String| {
-        Memo::new(move |_| instrument.with_run(|run| Some(read(run))).unwrap_or_default())
+        Memo::new(move |_| {
+            instrument
+                .with_run(|run| Some(read(run)))
+                .unwrap_or_default()
+        })
     };
     let origin = move || match instrument.origin.get() {
         _ if instrument.work.get() == Some(Work::Preparing) => "Reading the picture…",
@@ -80,13 +84,9 @@ fn Answer() -> impl IntoView {
         Origin::Live => "Live on this device",
         Origin::Received => "Shared run",
     };
-    let question = |run: &Run| match is_pasted(run) {
-        true => "A pasted caption".to_owned(),
-        false => format!("“{}”", run.settings.prompt),
-    };
     view! {
         <div class="row spread">
-            <h2>{about(question)}</h2>
+            <h2>{about(heading)}</h2>
             <p class="row note"><span>{about(provenance)}</span> <span class="badge origin">{origin}</span></p>
         </div>
         <Show when=move || instrument.origin.get() == Origin::Received><Reproduction /></Show>
@@ -96,6 +96,13 @@ fn Answer() -> impl IntoView {
         <Show when=move || instrument.shows("chart")><Chart pointer /></Show>
         <Legend discarded />
         <p class="note source">{about(|run| un_source(run).to_owned())}</p>
+    }
+}
+
+pub fn heading(run: &Run) -> String {
+    match is_pasted(run) {
+        true => "A pasted caption".to_owned(),
+        false => format!("“{}”", run.settings.prompt),
     }
 }
 
@@ -125,12 +132,12 @@ fn Reproduction() -> impl IntoView {
     let busy = move || instrument.work.get() == Some(Work::Reproducing);
     let words = move || match instrument.verdict.get() {
         _ if busy() => "Feeding its tokens through the model…".to_owned(),
-        Some(verdict) => sentence(&verdict.to_string()),
+        Some(verdict) => format!("{} {verdict}", sentence(verdict.name())),
         None => "Not yet reproduced. This is what the sender's link or file says.".to_owned(),
     };
     let class = move || match *instrument.verdict.read() {
         None => "reproduction row spread callout",
-        Some(Verdict::Differs { .. }) => "reproduction row spread callout bad",
+        Some(Verdict::Differs(_)) => "reproduction row spread callout bad",
         Some(_) => "reproduction row spread callout good",
     };
     view! {

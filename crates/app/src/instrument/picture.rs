@@ -2,13 +2,14 @@
 
 use leptos::{ev, prelude::*};
 
-use super::{Instrument, Subject, jpeg_url};
+use super::{Instrument, Subject};
 use crate::{browser, gallery::Photograph, widgets::FileButton};
 
 #[component]
 pub fn Figure() -> impl IntoView {
     let instrument = expect_context::<Instrument>();
-    let credit = move || match instrument.subject.get()? {
+    let credit = move || {
+        match instrument.subject.get()? {
         Subject::Gallery(photograph) => Some(
             view! {
                 <a href=photograph.source.clone() rel="noreferrer" target="_blank">{photograph.title.clone()}</a>
@@ -17,6 +18,7 @@ pub fn Figure() -> impl IntoView {
             .into_any(),
         ),
         Subject::Own(_) => Some("As the model sees it: 512 × 512 pixels.".into_any()),
+    }
     };
     view! {
         <figure class="picture">
@@ -79,12 +81,20 @@ pub fn Picker() -> impl IntoView {
     };
     let photograph = move |photograph: &Photograph| {
         let subject = Subject::Gallery(photograph.clone().into());
-        thumbnail(subject, photograph.thumbnail_url(), photograph.title.clone())
+        thumbnail(
+            subject,
+            photograph.thumbnail_url(),
+            photograph.title.clone(),
+        )
     };
     let own_jpeg = Memo::new(move |_| Some(instrument.own.read().as_ref()?.jpeg.clone()));
     let own = move || {
-        let jpeg = own_jpeg.get()?;
-        Some(thumbnail(Subject::Own(jpeg.clone()), jpeg_url(&jpeg), "Your picture".to_owned()))
+        let subject = Subject::Own(own_jpeg.get()?);
+        Some(thumbnail(
+            subject.clone(),
+            subject.url(),
+            "Your picture".to_owned(),
+        ))
     };
     view! {
         <div class="picker stack">
@@ -105,7 +115,9 @@ pub fn DropZone() -> impl IntoView {
     let instrument = expect_context::<Instrument>();
     let over = RwSignal::new(false);
     let holds_files = |event: &ev::DragEvent| {
-        event.data_transfer().is_some_and(|data| data.types().includes(&"Files".into(), 0))
+        event
+            .data_transfer()
+            .is_some_and(|data| data.types().includes(&"Files".into(), 0))
     };
     let listeners = [
         window_event_listener(ev::dragover, move |event| {
@@ -119,14 +131,19 @@ pub fn DropZone() -> impl IntoView {
             over.set(false);
             if holds_files(&event) {
                 event.prevent_default();
-                instrument.open_files(browser::files(event.data_transfer().and_then(|data| data.files())));
+                instrument.open_files(browser::files(
+                    event.data_transfer().and_then(|data| data.files()),
+                ));
             }
         }),
         window_event_listener(ev::paste, move |event| {
             let data = event.clipboard_data();
             // A word processor offers a picture of the text along with the text.
-            let has_text = data.as_ref().is_some_and(|data| data.types().includes(&"text/plain".into(), 0));
-            let in_field = event_target::<web_sys::Element>(&event).matches("input, textarea") == Ok(true);
+            let has_text = data
+                .as_ref()
+                .is_some_and(|data| data.types().includes(&"text/plain".into(), 0));
+            let in_field =
+                event_target::<web_sys::Element>(&event).matches("input, textarea") == Ok(true);
             if !(has_text && in_field) {
                 instrument.open_files(browser::files(data.and_then(|data| data.files())));
             }

@@ -36,7 +36,7 @@ impl Player {
         let at_end = Memo::new(move |_| player.at_end());
         let live = Memo::new(move |_| work.get() == Some(Work::Writing));
         // The effect keeps its timer, and drops it, which cancels it, when it runs again.
-        Effect::new(move || {
+        Effect::new(move |_| {
             let playhead = player.playhead.get();
             if !player.playing.get() {
                 return None;
@@ -106,7 +106,8 @@ pub fn Transport() -> impl IntoView {
         instrument.record_position();
     };
     let next_rejection = move || {
-        let rejects = |event: &Event| matches!(event, Event::Check(check) if check.outcome.is_rejection());
+        let rejects =
+            |event: &Event| matches!(event, Event::Check(check) if check.outcome.is_rejection());
         instrument.with_run(|run| {
             let found = (1..=run.events.len()).filter(|&after| rejects(&run.events[after - 1]));
             found.min_by_key(|&after| (after <= player.playhead.get(), after))
@@ -118,8 +119,14 @@ pub fn Transport() -> impl IntoView {
     };
 
     let keys = window_event_listener(ev::keydown, move |event| {
-        let target = event.target().and_then(|target| target.dyn_into::<web_sys::Element>().ok());
-        let on = |selector| target.as_ref().is_some_and(|target| target.matches(selector) == Ok(true));
+        let target = event
+            .target()
+            .and_then(|target| target.dyn_into::<web_sys::Element>().ok());
+        let on = |selector| {
+            target
+                .as_ref()
+                .is_some_and(|target| target.matches(selector) == Ok(true))
+        };
         let action: fn(Player) = match event.key().as_str() {
             _ if event.alt_key() || event.ctrl_key() || event.meta_key() => return,
             " " if on("body, .scrubber, .transcript") => Player::toggle,

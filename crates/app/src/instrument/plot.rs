@@ -56,11 +56,16 @@ impl Axis {
     /// A token's left edge and width, as shares of the chart's width.
     pub fn place(&self, event: usize) -> (f64, f64) {
         let width = 1.0 / self.slots as f64;
-        (self.tokens.partition_point(|&token| token < event) as f64 * width, width)
+        (
+            self.tokens.partition_point(|&token| token < event) as f64 * width,
+            width,
+        )
     }
 
     pub fn token_at(&self, share: f64) -> Option<usize> {
-        self.tokens.get((share * self.slots as f64) as usize).copied()
+        self.tokens
+            .get((share * self.slots as f64) as usize)
+            .copied()
     }
 
     pub fn paths(&self, view: &View, tau: f64, width: f64, height: f64) -> Paths {
@@ -68,7 +73,11 @@ impl Axis {
         let slot = width / self.slots as f64;
         let left = |event| self.place(event).0 * width;
         let bar = |path: &mut String, x: f64, wide: f64, share: f64| {
-            _ = write!(path, "M{x:.1} {height}v{:.1}h{wide:.2}V{height}z", -share * height);
+            _ = write!(
+                path,
+                "M{x:.1} {height}v{:.1}h{wide:.2}V{height}z",
+                -share * height
+            );
         };
         for (index, passage) in passages(view).enumerate() {
             let bars = match index {
@@ -85,7 +94,11 @@ impl Axis {
                 };
                 let un = f64::from(phrase.un);
                 let (x, y) = (left(last.event) + slot / 2.0, (1.0 - rise(un)) * height);
-                let dots = if un > tau { &mut paths.above } else { &mut paths.below };
+                let dots = if un > tau {
+                    &mut paths.above
+                } else {
+                    &mut paths.below
+                };
                 _ = write!(dots, "M{x:.1} {y:.1}h.01");
                 _ = write!(paths.stems, "M{x:.1} {y:.1}V{height}");
             }

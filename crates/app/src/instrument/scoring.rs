@@ -9,13 +9,19 @@ use crate::score_panel::ScorePanel;
 #[component]
 pub fn Scoring() -> impl IntoView {
     let instrument = expect_context::<Instrument>();
-    let whole = Memo::new(move |_| instrument.with_run(|run| Some((run.score.clone()?, run.view().text()))));
+    let whole = Memo::new(move |_| {
+        instrument.with_run(|run| Some((run.score.clone()?, run.view().text())))
+    });
     // Concepts are known only in the final caption, so the score follows the part of it on show.
     let reached = Memo::new(move |_| {
         let whole = whole.read();
         let (score, caption) = whole.as_ref()?;
         let shown = instrument.view.read().text();
-        let common = caption.bytes().zip(shown.bytes()).take_while(|(a, b)| a == b).count();
+        let common = caption
+            .bytes()
+            .zip(shown.bytes())
+            .take_while(|(a, b)| a == b)
+            .count();
         (common < caption.len() && !score.reference.concepts.is_empty()).then_some(common)
     });
     let score = Memo::new(move |_| match (&*whole.read(), reached.get()) {
@@ -46,7 +52,8 @@ fn Reference() -> impl IntoView {
     let current = Memo::new(move |_| (instrument.subject.get(), instrument.reference_text()));
     let draft = RwSignal::new(String::new());
     Effect::new(move || draft.set(current.get().1.unwrap_or_default()));
-    let own_picture = Memo::new(move |_| matches!(*instrument.subject.read(), Some(Subject::Own(_))));
+    let own_picture =
+        Memo::new(move |_| matches!(*instrument.subject.read(), Some(Subject::Own(_))));
     let edited = move || instrument.reference.read().is_some();
     let score_against = move |reference: Option<String>| {
         spawn_local(async move {

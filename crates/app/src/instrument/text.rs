@@ -108,11 +108,19 @@ fn push_token(
     let closed = phrase.filter(|phrase| phrase.tokens.end == position + 1);
     if let Some((phrase, judgement)) = closed.zip(judgement) {
         let value = format!("{:.2}", phrase.un);
-        let again = if phrase.outcome == Outcome::Repeated { " again" } else { "" };
+        let again = if phrase.outcome == Outcome::Repeated {
+            " again"
+        } else {
+            ""
+        };
         pieces.push(Piece {
             kind: Kind::Mark,
             event: phrase.event,
-            text: format!("{}{}{again}", judgement.sign(), value.trim_start_matches('0')),
+            text: format!(
+                "{}{}{again}",
+                judgement.sign(),
+                value.trim_start_matches('0')
+            ),
             spaced: false,
             judgement: Some(judgement),
             removed,
@@ -150,7 +158,9 @@ fn note(gone: &Discarded) -> Option<Piece> {
 pub fn phrase_at(passage: &Passage, position: usize) -> Option<&ShownPhrase> {
     let phrases = &passage.phrases;
     let next = phrases.partition_point(|phrase| phrase.tokens.end <= position);
-    phrases.get(next).filter(|phrase| phrase.tokens.contains(&position))
+    phrases
+        .get(next)
+        .filter(|phrase| phrase.tokens.contains(&position))
 }
 
 /// The kept passage, then the discarded ones.

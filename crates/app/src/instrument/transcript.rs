@@ -29,7 +29,9 @@ struct Shown {
 #[component]
 pub fn Transcript(pointer: Pointer, discarded: RwSignal<bool>) -> impl IntoView {
     let instrument = expect_context::<Instrument>();
-    let Instrument { player, selected, .. } = instrument;
+    let Instrument {
+        player, selected, ..
+    } = instrument;
     let node = NodeRef::<html::Div>::new();
     let pieces = Memo::new(move |_| {
         let mut pieces = text::pieces(&instrument.view.read(), instrument.threshold.get());
@@ -57,13 +59,22 @@ pub fn Transcript(pointer: Pointer, discarded: RwSignal<bool>) -> impl IntoView 
         };
         pieces.track();
         // Once the list has been brought up to date.
-        request_animation_frame(move || _ = node.try_get().flatten().map(|node| reveal(&node, target)));
+        request_animation_frame(move || {
+            _ = node.try_get().flatten().map(|node| reveal(&node, target))
+        });
     });
 
     let move_selection = move |event: ev::KeyboardEvent| {
         let is_token = |piece: &&Piece| matches!(piece.kind, Kind::Token { .. });
-        let tokens: Vec<_> = pieces.read().iter().filter(is_token).map(|piece| piece.event).collect();
-        let at = tokens.iter().position(|&token| Some(token) == selected.get());
+        let tokens: Vec<_> = pieces
+            .read()
+            .iter()
+            .filter(is_token)
+            .map(|piece| piece.event)
+            .collect();
+        let at = tokens
+            .iter()
+            .position(|&token| Some(token) == selected.get());
         let last = tokens.len().saturating_sub(1);
         let to = match event.key().as_str() {
             "ArrowRight" => Some(at.map_or(0, |at| last.min(at + 1))),
@@ -94,7 +105,13 @@ pub fn Transcript(pointer: Pointer, discarded: RwSignal<bool>) -> impl IntoView 
     }
 }
 
-fn element(Shown { piece, marked, just_removed }: Shown) -> AnyView {
+fn element(
+    Shown {
+        piece,
+        marked,
+        just_removed,
+    }: Shown,
+) -> AnyView {
     let judgement = piece.judgement.map_or("", Judgement::name);
     let state = match (piece.removed, just_removed) {
         (None, _) => "kept",
@@ -123,7 +140,9 @@ fn element(Shown { piece, marked, just_removed }: Shown) -> AnyView {
 }
 
 fn token_under(event: &ev::MouseEvent) -> Option<usize> {
-    let token = event_target::<Element>(event).closest("[data-event]").ok()??;
+    let token = event_target::<Element>(event)
+        .closest("[data-event]")
+        .ok()??;
     token.get_attribute("data-event")?.parse().ok()
 }
 

@@ -68,7 +68,11 @@ pub fn ConsentDialog() -> impl IntoView {
         }
         open.set(false);
     };
-    let row = |Need { name, purpose, download }| {
+    let row = |Need {
+                   name,
+                   purpose,
+                   download,
+               }| {
         let size = download.bytes.map_or("Size unknown".to_owned(), megabytes);
         view! {
             <tr>

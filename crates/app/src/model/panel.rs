@@ -102,7 +102,12 @@ fn ModelFields() -> impl IntoView {
     };
     let precision = move |name: &'static str, label| {
         let choose = move || wanted.write().precision = name.to_owned();
-        radio("precision", label, move || wanted.read().precision == name, choose)
+        radio(
+            "precision",
+            label,
+            move || wanted.read().precision == name,
+            choose,
+        )
     };
     view! {
         <fieldset>
@@ -120,7 +125,12 @@ fn ModelFields() -> impl IntoView {
 pub fn DeviceField() -> impl IntoView {
     let device = expect_context::<Model>().device;
     let option = move |label, choice| {
-        radio("device", label, move || device.get() == choice, move || device.set(choice))
+        radio(
+            "device",
+            label,
+            move || device.get() == choice,
+            move || device.set(choice),
+        )
     };
     view! {
         <fieldset>
@@ -166,7 +176,11 @@ fn Stored() -> impl IntoView {
     let stored = RwSignal::new(Vec::new());
     spawn_local(async move { _ = stored.try_set(engine::stored().await) });
     let row = move |manifest: Manifest| {
-        let part = if manifest.is_complete() { "" } else { ", in part" };
+        let part = if manifest.is_complete() {
+            ""
+        } else {
+            ", in part"
+        };
         let name = format!("{} ({}{part})", manifest.model, manifest.precision);
         let (size, label) = (megabytes(manifest.bytes()), format!("Delete {name}"));
         let delete = move |_| {

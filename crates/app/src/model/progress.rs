@@ -38,8 +38,16 @@ pub fn ModelProgress() -> impl IntoView {
 /// The words, and the share done if it is known.
 fn describe(what: &str, progress: Option<Progress>) -> (String, Option<f64>) {
     match progress {
-        Some(Progress::Weights { done, total, downloading }) if total > 0 => {
-            let verb = if downloading { "Downloading" } else { "Loading" };
+        Some(Progress::Weights {
+            done,
+            total,
+            downloading,
+        }) if total > 0 => {
+            let verb = if downloading {
+                "Downloading"
+            } else {
+                "Loading"
+            };
             let words = format!("{verb} {what}: {} of {}", megabytes(done), megabytes(total));
             (words, Some(done as f64 / total as f64))
         }
