@@ -1,1 +1,18 @@
-//! Fused operations in plain Burn, CPU SIMD and CubeCL.
+//! The few operations that the models are written in.
+//!
+//! Each has a plain Burn form, which is exact, differentiable and the oracle for the others, and
+//! a fused form: a Burn backend extension in SIMD on the CPU and in CubeCL on the GPU.
+
+mod attention;
+mod cpu;
+mod extension;
+pub mod int8;
+mod linear;
+mod norm;
+mod spec;
+pub mod threads;
+
+pub use attention::{Place, Places, causal_attention, self_attention};
+pub use linear::{Linear, Matrix};
+pub use norm::Norm;
+pub use spec::{Activation, AttentionSpec, Form, Workload};
