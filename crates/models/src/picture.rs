@@ -1,0 +1,95 @@
+//! From a picture file to the square that the model sees. It is all Rust, so that every browser
+//! and the command line agree on each pixel.
+
+use std::io::Cursor;
+
+use fast_image_resize::images::{Image, ImageRef};
+use fast_image_resize::{FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer};
+use image::{DynamicImage, ImageDecoder, ImageReader, RgbImage};
+
+/// The side of a tile, in pixels.
+pub const SIDE: usize = 512;
+/// The largest picture that is decoded.
+pub const MAX_MEGAPIXELS: u64 = 128;
+
+#[derive(Debug, thiserror::Error)]
+pub enum PictureError {
+    #[error("this is not a picture in JPEG, PNG, WebP, GIF, BMP or TIFF format")]
+    Unknown,
+    #[error("this picture is in {0} format, which cannot be read here; save or export it as JPEG or PNG")]
+    Unsupported(&'static str),
+    #[error("this picture has {0} × {1} pixels, and the limit is {MAX_MEGAPIXELS} megapixels")]
+    TooLarge(u32, u32),
+    #[error("this picture is damaged: {0}")]
+    Damaged(String),
+}
+
+fn damaged(error: impl ToString) -> PictureError {
+    PictureError::Damaged(error.to_string())
+}
+
+/// A picture, upright, over white, and stretched to [`SIDE`] × [`SIDE`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tile {
+    pixels: Vec<u8>,
+    /// The width and height of the upright picture.
+    pub original_size: (u32, u32),
+}
+
+impl Tile {
+    /// Decodes a file by its content, whatever its name.
+    pub fn decode(file: &[u8]) -> Result<Self, PictureError> {
+        match file.get(4..12) {
+            Some(b"ftypavif" | b"ftypavis") => return Err(PictureError::Unsupported("AVIF")),
+            Some(b"ftypheic" | b"ftypheix" | b"ftypmif1" | b"ftypmsf1") => {
+                return Err(PictureError::Unsupported("HEIC"));
+            }
+            _ => {}
+        }
+        let format = image::guess_format(file).ok().filter(|format| format.reading_enabled());
+        let mut reader = ImageReader::with_format(Cursor::new(file), format.ok_or(PictureError::Unknown)?);
+        // The library's own cap is below ours. Ours is checked before any pixel is decoded.
+        let mut limits = image::Limits::default();
+        limits.max_alloc = Some(8 * MAX_MEGAPIXELS * 1_000_000);
+        reader.limits(limits);
+        let mut decoder = reader.into_decoder().map_err(damaged)?;
+        let (width, height) = decoder.dimensions();
+        if u64::from(width) * u64::from(height) > MAX_MEGAPIXELS * 1_000_000 {
+            return Err(PictureError::TooLarge(width, height));
+        }
+        let orientation = decoder.orientation().map_err(damaged)?;
+        let mut picture = DynamicImage::from_decoder(decoder).map_err(damaged)?;
+        picture.apply_orientation(orientation);
+        Self::from_picture(picture)
+    }
+
+    /// Takes an upright picture.
+    pub fn from_picture(picture: DynamicImage) -> Result<Self, PictureError> {
+        let picture = over_white(picture);
+        let (width, height) = picture.dimensions();
+        if picture.is_empty() {
+            return Err(damaged("it has no pixels"));
+        }
+        let source = ImageRef::new(width, height, &picture, PixelType::U8x3).map_err(damaged)?;
+        let mut tile = Image::new(SIDE as u32, SIDE as u32, PixelType::U8x3);
+        let lanczos = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::Lanczos3));
+        Resizer::new().resize(&source, &mut tile, &lanczos).map_err(damaged)?;
+        Ok(Self { pixels: tile.into_vec(), original_size: (width, height) })
+    }
+
+    /// `[y, x, colour]`
+    pub fn pixels(&self) -> &[u8] {
+        &self.pixels
+    }
+}
+
+fn over_white(picture: DynamicImage) -> RgbImage {
+    if !picture.color().has_alpha() {
+        return picture.into_rgb8();
+    }
+    let picture = picture.into_rgba8();
+    RgbImage::from_fn(picture.width(), picture.height(), |x, y| {
+        let [red, green, blue, alpha] = picture[(x, y)].0.map(u32::from);
+        [red, green, blue].map(|value| ((value * alpha + 255 * (255 - alpha) + 127) / 255) as u8).into()
+    })
+}

@@ -1,0 +1,189 @@
+//! The language model: one pass over any rows of any sequences, and one readback.
+
+use burn::tensor::{Device, Int, Tensor, TensorData};
+use kernels::{Activation, AttentionSpec, Form, Linear, Place, Places, causal_attention};
+
+use super::{Cache, Config, TextConfig, read_back};
+use crate::Error;
+use crate::weights::{Loader, Table};
+
+pub struct Decoder {
+    config: TextConfig,
+    image_tokens: usize,
+    device: Device,
+    form: Form,
+    /// `[vocabulary, width]`. It stays on the host, so that tokens and embeddings enter alike.
+    embed_tokens: Table,
+    /// `[head width / 2]`, in radians a position.
+    frequencies: Vec<f32>,
+    blocks: Vec<Block>,
+    lm_head: Vec<Linear>,
+}
+
+struct Block {
+    qkv_proj: Linear,
+    o_proj: Linear,
+    gate_up_proj: Linear,
+    down_proj: Linear,
+}
+
+/// What one pass feeds and what it reads back.
+#[derive(Clone, Debug, Default)]
+pub struct Step<'a> {
+    /// Rows of one slot are neighbours, at consecutive positions.
+    pub rows: Vec<StepRow>,
+    /// `[rows, width]`
+    pub inputs: Vec<f32>,
+    /// The position of the first image token.
+    pub image_start: usize,
+    /// The states to read, each as the number of blocks before it, in rising order.
+    pub taps: &'a [usize],
+    pub logits: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct StepRow {
+    /// Which sequence of the cache.
+    pub slot: usize,
+    pub position: usize,
+    /// Whether it gets a [`Reading`].
+    pub read: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Reading {
+    /// `[vocabulary]`, or empty if not asked for.
+    pub logits: Vec<f32>,
+    /// `[taps, width]`
+    pub states: Vec<f32>,
+    /// `[blocks, heads, image tokens]`: attention weights.
+    pub focus: Vec<f32>,
+}
+
+impl Block {
+    fn new(index: usize, config: &TextConfig, loader: &mut Loader) -> Result<Self, Error> {
+        let at = &format!("model.text_model.layers.{index}.");
+        let (width, inner, epsilon) = (config.hidden_size, config.intermediate_size, config.rms_norm_eps);
+        let queries = config.num_attention_heads * config.head_dim;
+        let keys = config.num_key_value_heads * config.head_dim;
+        let qkv = [("self_attn.q_proj", queries), ("self_attn.k_proj", keys), ("self_attn.v_proj", keys)];
+        Ok(Self {
+            qkv_proj: Linear {
+                norm: Some(loader.norm(at, "input_layernorm", width, epsilon)?),
+                ..loader.linear(at, &qkv, width)?
+            },
+            o_proj: loader.linear(at, &[("self_attn.o_proj", width)], queries)?,
+            gate_up_proj: Linear {
+                norm: Some(loader.norm(at, "post_attention_layernorm", width, epsilon)?),
+                activation: Activation::SwiGlu,
+                ..loader.linear(at, &[("mlp.gate_proj", inner), ("mlp.up_proj", inner)], width)?
+            },
+            down_proj: loader.linear(at, &[("mlp.down_proj", width)], inner)?,
+        })
+    }
+}
+
+impl Decoder {
+    pub(super) fn new(config: &Config, loader: &mut Loader) -> Result<Self, Error> {
+        let text = &config.text_config;
+        let (width, vocabulary) = (text.hidden_size, text.vocab_size);
+        let norm = loader.norm("model.text_model.", "norm", width, text.rms_norm_eps)?;
+        let mut lm_head = loader.split_linear("lm_head", vocabulary, width)?;
+        for part in &mut lm_head {
+            part.norm = Some(norm.clone());
+        }
+        let frequency = |pair| 1.0 / libm::powf(text.rope_theta, 2.0 * pair as f32 / text.head_dim as f32);
+        Ok(Self {
+            config: text.clone(),
+            image_tokens: config.image_tokens(),
+            device: loader.device.clone(),
+            form: loader.form,
+            embed_tokens: loader.table("model.text_model.embed_tokens.weight", vocabulary, width)?,
+            frequencies: (0..text.head_dim / 2).map(frequency).collect(),
+            blocks: (0..text.num_hidden_layers)
+                .map(|index| Block::new(index, text, loader))
+                .collect::<Result<_, _>>()?,
+            lm_head,
+        })
+    }
+
+    /// Appends a token's `[width]` embedding to `inputs`.
+    pub fn embed(&self, token: u32, inputs: &mut Vec<f32>) {
+        self.embed_tokens.read_row(token as usize, inputs);
+    }
+
+    /// Gives a reading for each row that asks for one.
+    pub async fn step(&self, step: Step<'_>, cache: &mut Cache) -> Result<Vec<Reading>, Error> {
+        let states = step.taps.len() * self.config.hidden_size;
+        let logits = if step.logits { self.config.vocab_size } else { 0 };
+        let Some(packed) = self.forward(step, cache) else {
+            return Ok(Vec::new());
+        };
+        let width = packed.dims()[1];
+        let reading = |row: &[f32]| Reading {
+            states: row[..states].to_vec(),
+            focus: row[states..width - logits].to_vec(),
+            logits: row[width - logits..].to_vec(),
+        };
+        Ok(read_back(packed).await?.chunks(width).map(reading).collect())
+    }
+
+    /// Gives `[rows read, states + focus + logits]`, if any row is read.
+    fn forward(&self, step: Step, cache: &mut Cache) -> Option<Tensor<2>> {
+        let rows = step.rows.len();
+        let places = self.places(&step.rows, cache);
+        let mut spec = AttentionSpec {
+            heads: self.config.num_attention_heads,
+            key_value_heads: self.config.num_key_value_heads,
+            head_width: self.config.head_dim,
+            image_start: step.image_start,
+            image_tokens: self.image_tokens,
+            block: 0,
+        };
+        let inputs = TensorData::new(step.inputs, [rows, self.config.hidden_size]);
+        let mut x = Tensor::<2>::from_data(inputs, &self.device);
+        let mut focus = Tensor::empty([rows, self.blocks.len() * spec.focus_width()], &self.device);
+        let mut outputs = Vec::new();
+
+        for (block, mut entries) in self.blocks.iter().zip(std::mem::take(&mut cache.blocks)) {
+            let qkv = block.qkv_proj.forward(x.clone(), None);
+            let mixed;
+            (mixed, entries, focus) = causal_attention(qkv, entries, focus, &places, spec, self.form);
+            cache.blocks.push(entries);
+            x = block.o_proj.forward(mixed, Some(x));
+            x = block.down_proj.forward(block.gate_up_proj.forward(x.clone(), None), Some(x));
+            spec.block += 1;
+            if step.taps.contains(&spec.block) {
+                outputs.push(x.clone());
+            }
+        }
+        outputs.push(focus);
+
+        let read: Vec<i32> = (0..).zip(&step.rows).filter(|(_, row)| row.read).map(|(at, _)| at).collect();
+        if read.is_empty() {
+            return None;
+        }
+        if read.len() < rows {
+            let read = Tensor::<1, Int>::from_data(read.as_slice(), &self.device);
+            x = x.select(0, read.clone());
+            outputs = outputs.into_iter().map(|all| all.select(0, read.clone())).collect();
+        }
+        if step.logits {
+            outputs.extend(self.lm_head.iter().map(|part| part.forward(x.clone(), None)));
+        }
+        Some(Tensor::cat(outputs, 1))
+    }
+
+    fn places(&self, rows: &[StepRow], cache: &mut Cache) -> Places {
+        let most = |of: fn(&StepRow) -> usize| rows.iter().map(of).max().unwrap_or(0) + 1;
+        cache.reserve(most(|row| row.slot), most(|row| row.position), &self.config, &self.device);
+        let mut rotation = Vec::new(); // [rows, head width]
+        for row in rows {
+            let angles = self.frequencies.iter().map(|frequency| frequency * row.position as f32);
+            // `libm` gives the same bits on every platform, and the standard library does not.
+            rotation.extend(angles.clone().map(libm::cosf).chain(angles.map(libm::sinf)));
+        }
+        let place = |row: &StepRow| Place { start: cache.start(row.slot), position: row.position };
+        Places::new(rows.iter().map(place).collect(), rotation, &self.device)
+    }
+}
