@@ -1,1 +1,46 @@
-fn main(){}
+//! `doubletake`: the page's engine on the command line.
+
+mod caption;
+mod options;
+mod output;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Describes pictures with a small vision-language model that doubts and rewinds, and scores captions.
+#[derive(Parser)]
+#[command(name = "doubletake", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print the result as JSON.
+    #[arg(long, global = true)]
+    json: bool,
+    /// CPU threads [default: one a core].
+    #[arg(long, global = true, env = "DOUBLETAKE_THREADS", value_name = "N")]
+    threads: Option<std::num::NonZeroUsize>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Caption(caption::Args),
+}
+
+fn main() -> ExitCode {
+    let Cli { command, json, threads } = Cli::parse();
+    let threads = threads.or_else(|| std::thread::available_parallelism().ok());
+    kernels::threads::start(threads.map_or(1, usize::from));
+    let result = pollster::block_on(async {
+        match command {
+            Command::Caption(args) => caption::run(args, json).await,
+        }
+    });
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,1 +1,26 @@
 //! Load, caption, check, score and evaluate: the API of the worker and the CLI.
+
+mod batch;
+mod error;
+#[cfg(not(target_family = "wasm"))]
+mod feature_cache;
+mod features;
+mod session;
+mod vlm;
+
+pub use batch::Batch;
+pub use error::Error;
+#[cfg(not(target_family = "wasm"))]
+pub use feature_cache::FeatureCache;
+pub use features::Features;
+pub use models::Precision;
+pub use models::picture::{PictureError, Tile};
+pub use session::Session;
+pub use vlm::{Checkpoint, Engine, Flow, go_on};
+pub use burn::tensor::Device;
+
+/// In hex.
+pub fn sha256(bytes: &[u8]) -> String {
+    let digest = <sha2::Sha256 as sha2::Digest>::digest(bytes);
+    digest.iter().map(|byte| format!("{byte:02x}")).collect()
+}

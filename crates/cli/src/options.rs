@@ -1,0 +1,101 @@
+//! The flags that several commands share.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use engine::{Checkpoint, Engine, FeatureCache, Precision};
+use trace::{DEFAULT_MAX_TOKENS, DEFAULT_PROMPT, Method, Settings};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Model")]
+pub struct ModelOptions {
+    /// SmolVLM-256M-Instruct, SmolVLM-500M-Instruct, or a folder with a model's files.
+    #[arg(long, default_value = "SmolVLM-256M-Instruct", value_name = "NAME_OR_DIR")]
+    model: String,
+    /// A head from `doubletake train verifier`, in place of the one that ships for the model.
+    #[arg(long, value_name = "FILE")]
+    verifier: Option<PathBuf>,
+    #[arg(long, value_enum, default_value_t = Device::Cpu)]
+    device: Device,
+    /// int8, or f32 for the checkpoint's exact weights.
+    #[arg(long, default_value = "int8")]
+    precision: Precision,
+    /// Encode every picture afresh, and keep no image features on disk.
+    #[arg(long)]
+    no_feature_cache: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Device {
+    Cpu,
+    Gpu,
+}
+
+impl ModelOptions {
+    pub async fn load(&self) -> Result<Engine> {
+        let folder = Path::new(&self.model);
+        let file = read(&folder.join("model.safetensors"))?;
+        let checkpoint = Checkpoint {
+            name: folder.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            sha256: engine::sha256(&file),
+            config: read(&folder.join("config.json"))?,
+            tokenizer: read(&folder.join("tokenizer.json"))?,
+            weights: models::Weights::from_checkpoint(&file, self.precision)?,
+        };
+        anyhow::ensure!(self.device == Device::Cpu, "this build has no GPU support");
+        let mut engine = Engine::new(checkpoint, &engine::Device::flex())?;
+        if let Some(path) = &self.verifier {
+            engine.set_verifier(&read(path)?).with_context(|| path.display().to_string())?;
+        }
+        Ok(engine)
+    }
+
+    pub fn feature_cache(&self) -> FeatureCache {
+        FeatureCache::new(cache_folder().filter(|_| !self.no_feature_cache).map(|folder| folder.join("features")))
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Decoding")]
+pub struct DecodingOptions {
+    /// greedy, sample, reverse or posthoc.
+    #[arg(long, default_value = "reverse", value_name = "NAME")]
+    method: Method,
+    /// One of the method's settings, such as tau=0.2. May be repeated.
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+    #[arg(long, default_value = DEFAULT_PROMPT)]
+    prompt: String,
+    #[arg(long, default_value_t = DEFAULT_MAX_TOKENS, value_name = "N")]
+    max_tokens: usize,
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+}
+
+impl DecodingOptions {
+    pub fn settings(&self) -> Result<Settings> {
+        let mut settings = Settings {
+            prompt: self.prompt.clone(),
+            seed: self.seed,
+            max_tokens: self.max_tokens,
+            ..Settings::new(self.method)
+        };
+        for assignment in &self.set {
+            settings.assign(assignment)?;
+        }
+        settings.validate()?;
+        Ok(settings)
+    }
+}
+
+/// Where converted models and image features are kept.
+pub fn cache_folder() -> Option<PathBuf> {
+    let chosen = std::env::var_os("DOUBLETAKE_CACHE").map(PathBuf::from);
+    chosen.or_else(|| Some(dirs::cache_dir()?.join("doubletake")))
+}
+
+/// Reads a file, and names it in the error.
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+}

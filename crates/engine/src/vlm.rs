@@ -1,0 +1,173 @@
+//! A loaded vision-language model with its verifier, and what can be done with one picture.
+
+use burn::tensor::Device;
+use models::smolvlm::{Config, SmolVlm};
+use models::verifier::Card;
+use models::{Verifier, Vocabulary, Weights};
+use trace::{Event, Fingerprint, Settings, Source};
+
+use crate::{Batch, Error, Features, Session, Tile};
+
+/// The heads that come with the product. Each names the weights that it was trained for.
+const VERIFIERS: [&[u8]; 0] = [];
+
+/// Raise this when a change to the encoder or its kernels alters any bit of the features.
+const FEATURES_VERSION: u32 = 1;
+
+/// The files of a model.
+pub struct Checkpoint {
+    pub name: String,
+    /// Of the original `model.safetensors`, in hex.
+    pub sha256: String,
+    /// `config.json`
+    pub config: Vec<u8>,
+    /// `tokenizer.json`
+    pub tokenizer: Vec<u8>,
+    pub weights: Weights,
+}
+
+/// The answer of a pause hook. Long jobs await the hook between their parts, which lets a web
+/// worker read its messages.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flow {
+    Continue,
+    Stop,
+}
+
+/// The pause hook that never stops.
+pub async fn go_on() -> Flow {
+    Flow::Continue
+}
+
+pub struct Engine {
+    pub(crate) model: SmolVlm,
+    pub(crate) vocabulary: Vocabulary,
+    pub(crate) verifier: Option<Verifier>,
+    sha256: String,
+    source: Source,
+}
+
+impl Engine {
+    /// Moves the model to `device`, with the verifier that ships for it, if one does.
+    pub fn new(checkpoint: Checkpoint, device: &Device) -> Result<Self, Error> {
+        let config = Config::parse(&checkpoint.config)?;
+        let mut engine = Self {
+            source: Source {
+                model: checkpoint.name,
+                model_hash: checkpoint.sha256.parse().unwrap_or_default(),
+                verifier_hash: None,
+                device: if *device == Device::flex() { "cpu" } else { "gpu" }.into(),
+                precision: checkpoint.weights.precision().name().into(),
+            },
+            sha256: checkpoint.sha256,
+            vocabulary: Vocabulary::new(&checkpoint.tokenizer, config.text_config.vocab_size)?,
+            model: SmolVlm::new(config, checkpoint.weights, device)?,
+            verifier: None,
+        };
+        for file in VERIFIERS {
+            if Card::read(file)?.model_sha256 == engine.sha256 {
+                engine.set_verifier(file)?;
+            }
+        }
+        Ok(engine)
+    }
+
+    /// Takes the file that `doubletake train verifier` writes.
+    pub fn set_verifier(&mut self, file: &[u8]) -> Result<(), Error> {
+        let verifier = Verifier::open(file)?;
+        if verifier.card.model_sha256 != self.sha256 {
+            return Err(Error::WrongVerifier { trained_for: verifier.card.model, model: self.source.model.clone() });
+        }
+        self.verifier = Some(verifier);
+        self.source.verifier_hash = Some(Fingerprint::of(file));
+        Ok(())
+    }
+
+    pub fn source(&self) -> &Source {
+        &self.source
+    }
+
+    /// Of the original `model.safetensors`, in hex.
+    pub fn sha256(&self) -> &str {
+        &self.sha256
+    }
+
+    pub fn config(&self) -> &Config {
+        &self.model.config
+    }
+
+    pub fn vocabulary(&self) -> &Vocabulary {
+        &self.vocabulary
+    }
+
+    pub fn verifier(&self) -> Option<&Verifier> {
+        self.verifier.as_ref()
+    }
+
+    /// Checks settings and writes out their defaults, the verifier's τ included, as a run records them.
+    pub fn resolve(&self, settings: &Settings) -> Result<Settings, Error> {
+        settings.validate()?;
+        Ok(settings.resolved(self.verifier().map(|verifier| verifier.card.tau)))
+    }
+
+    /// Runs the image encoder. A stop is [`Error::Stopped`].
+    pub async fn encode(&self, tile: &Tile, mut pause: impl AsyncFnMut() -> Flow) -> Result<Features, Error> {
+        let pause = async || match pause().await {
+            Flow::Continue => Ok(()),
+            Flow::Stop => Err(Error::Stopped),
+        };
+        Ok(Features(self.model.vision.encode(tile, pause).await?.into()))
+    }
+
+    /// A name under which to keep this model's features of a tile.
+    pub fn features_key(&self, tile: &Tile) -> Fingerprint {
+        let model = format!("{FEATURES_VERSION} {} {}", self.sha256, self.source.precision);
+        Fingerprint::of(&[model.as_bytes(), tile.pixels()].concat())
+    }
+
+    /// Reads [`Features::as_bytes`], if they have this model's size.
+    pub fn read_features(&self, bytes: &[u8]) -> Option<Features> {
+        let size = self.config().image_tokens() * self.config().text_config.hidden_size;
+        (bytes.len() == size * size_of::<f32>()).then(|| Features(bytemuck::pod_collect_to_vec(bytes).into()))
+    }
+
+    /// Answers the settings' prompt about a picture. A stop ends the events in the ordinary way.
+    pub async fn caption(
+        &self,
+        features: &Features,
+        settings: &Settings,
+        on_event: impl FnMut(Event),
+        pause: impl AsyncFnMut() -> Flow,
+    ) -> Result<(), Error> {
+        self.with_session(features, pause, async |session| session.caption(settings, on_event).await).await
+    }
+
+    /// Gives the events of any text, as if the model had written it in answer to `prompt`.
+    pub async fn check(
+        &self,
+        features: &Features,
+        prompt: &str,
+        text: &str,
+        on_event: impl FnMut(Event),
+        pause: impl AsyncFnMut() -> Flow,
+    ) -> Result<(), Error> {
+        self.with_session(features, pause, async |session| session.check(prompt, text, on_event).await).await
+    }
+
+    /// Runs one job that steps the model on a picture.
+    pub async fn with_session<T>(
+        &self,
+        features: &Features,
+        pause: impl AsyncFnMut() -> Flow,
+        job: impl AsyncFnOnce(&mut Session) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let (batch, mut result) = (Batch::new(self), None);
+        let job = async { job(&mut batch.session(features.clone())).await };
+        let keep = |output| {
+            result = Some(output);
+            Ok::<(), Error>(())
+        };
+        batch.run([job], pause, keep).await?;
+        result.expect("the batch ran its one job")
+    }
+}
