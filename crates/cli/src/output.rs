@@ -15,3 +15,23 @@ pub fn progress(label: &'static str, total: usize) -> ProgressBar {
     let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}, {eta} left");
     ProgressBar::new(total as u64).with_style(style.expect("the template is valid")).with_message(label)
 }
+
+/// One bar for a job of several stages, each told as its name, how much is done, and its size.
+pub fn stages() -> impl Fn(&'static str, usize, usize) {
+    let bar = progress("", 0);
+    move |stage, done, total| {
+        if bar.message() != stage {
+            bar.reset();
+            bar.set_length(total as u64);
+            bar.set_message(stage);
+        }
+        bar.set_position(done as u64);
+        // A log file gets a line for each tenth.
+        if bar.is_hidden() && done * 10 / total != done.saturating_sub(1) * 10 / total {
+            eprintln!("{stage}: {done} of {total}");
+        }
+        if done == total {
+            bar.finish_and_clear();
+        }
+    }
+}

@@ -1,1 +1,10 @@
-//! Trains the verifier head.
+//! Trains and measures the verifier head.
+
+mod corpus;
+pub mod statistics;
+pub mod verifier;
+
+pub use corpus::{Corpus, Labels};
+
+/// Told the name of the stage under way, how much of it is done, and its size.
+pub type Progress<'a> = &'a dyn Fn(&'static str, usize, usize);

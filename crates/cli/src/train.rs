@@ -1,0 +1,136 @@
+//! `doubletake train` and `doubletake audit`
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+use train::statistics::{auroc, calibration_error};
+use train::verifier::Library;
+use train::{Corpus, Labels};
+
+use crate::options::{ModelOptions, cache_folder, read_file};
+use crate::output::{print, stages};
+
+/// Train a part of the product on your own pictures.
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    recipe: Recipe,
+}
+
+#[derive(clap::Subcommand)]
+enum Recipe {
+    /// The head that gives ⟨UN⟩. Run it again after a kill and it goes on where it stopped.
+    Verifier {
+        #[command(flatten)]
+        data: Data,
+        /// Where to write the head. Use it with --verifier.
+        #[arg(long, default_value = "verifier.safetensors", value_name = "FILE")]
+        out: PathBuf,
+        /// The threshold that the head carries as its default.
+        #[arg(long, default_value_t = trace::method::TAU.default)]
+        tau: f64,
+        /// COCO classes to leave out, to test how the head does on things it has not seen.
+        #[arg(long, value_delimiter = ',', value_name = "CLASS,...")]
+        withhold: Vec<String>,
+        #[command(flatten)]
+        model: ModelOptions,
+    },
+}
+
+/// Measure how well a verifier tells false phrases from true ones.
+#[derive(clap::Args)]
+pub struct AuditArgs {
+    #[command(flatten)]
+    data: Data,
+    /// Count only mentions of these COCO classes.
+    #[arg(long, value_delimiter = ',', value_name = "CLASS,...")]
+    classes: Vec<String>,
+    #[command(flatten)]
+    model: ModelOptions,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Data")]
+pub struct Data {
+    #[arg(long, value_name = "DIR")]
+    images: PathBuf,
+    /// COCO instance annotations.
+    #[arg(long, value_name = "FILE")]
+    instances: PathBuf,
+    /// Human captions of the pictures.
+    #[arg(long, value_name = "FILE")]
+    captions: Option<PathBuf>,
+    /// True and false captions, as JSON Lines of kind, filename, caption and negative_caption.
+    #[arg(long, value_name = "FILE")]
+    pairs: Option<PathBuf>,
+    /// Use only this many pictures, of a fixed shuffle.
+    #[arg(long, value_name = "N")]
+    limit: Option<std::num::NonZeroUsize>,
+    /// Leave out this many from the start of that shuffle, such as those that a head was trained on.
+    #[arg(long, default_value_t = 0, value_name = "N")]
+    skip: usize,
+}
+
+impl Data {
+    /// Also checks that `classes` are COCO's.
+    pub fn read(&self, classes: &[String]) -> Result<Corpus> {
+        let labels = Labels {
+            instances: read_file(&self.instances)?,
+            captions: self.captions.as_deref().map(read_file).transpose()?,
+            pairs: self.pairs.as_deref().map(read_file).transpose()?,
+        };
+        let mut corpus = Corpus::read(&self.images, &labels)?;
+        ensure!(self.skip < corpus.pictures.len(), "--skip leaves none of the {} pictures", corpus.pictures.len());
+        corpus.pictures.drain(..self.skip);
+        corpus.pictures.truncate(self.limit.map_or(usize::MAX, usize::from));
+        for class in classes {
+            ensure!(corpus.synonyms.class(class) == Some(class), "\"{class}\" is not one of COCO's classes");
+        }
+        Ok(corpus)
+    }
+}
+
+pub async fn with_library<T>(model: &ModelOptions, work: impl AsyncFnOnce(&Library) -> Result<T>) -> Result<T> {
+    let (engine, features) = (&model.load().await?, &model.feature_cache());
+    let folder = cache_folder().map(|folder| folder.join("passages"));
+    work(&Library { engine, features, folder, progress: &stages() }).await
+}
+
+pub async fn run(args: Args, as_json: bool) -> Result<()> {
+    let Recipe::Verifier { data, out, tau, withhold, model } = args.recipe;
+    trace::Settings::default().set("tau", tau)?;
+    let corpus = data.read(&withhold)?;
+    let trained = with_library(&model, async |library| train::verifier::train(library, &corpus, tau, &withhold).await).await?;
+    std::fs::write(&out, &trained.file).with_context(|| format!("cannot write {}", out.display()))?;
+
+    let (pictures, mentions) = (corpus.pictures.len(), &trained.first_mentions);
+    let (auroc, error) = (auroc(mentions), calibration_error(mentions));
+    match as_json {
+        true => print(json!({
+            "file": out, "pictures": pictures, "examples": trained.examples,
+            "first_mentions": mentions.len(), "auroc": auroc, "calibration_error": error,
+        })),
+        false => print(format!(
+            "Wrote {}: {} tokens of {pictures} pictures.\n\
+             On {} first mentions, each judged without its picture in training: AUROC {auroc:.3}, calibration error {error:.3}.",
+            out.display(), trained.examples, mentions.len(),
+        )),
+    }
+}
+
+pub async fn audit(args: AuditArgs, as_json: bool) -> Result<()> {
+    let corpus = args.data.read(&args.classes)?;
+    let findings = with_library(&args.model, async |library| train::verifier::audit(library, &corpus, &args.classes).await).await?;
+    if as_json {
+        let item = |finding: &train::verifier::Finding| {
+            let interval = finding.interval;
+            json!({ "name": finding.name, "cases": finding.cases, "value": interval.value, "low": interval.low, "high": interval.high })
+        };
+        return print(json!({ "items": findings.iter().map(item).collect::<Value>() }));
+    }
+    findings.iter().try_for_each(|finding| {
+        let score::bootstrap::Interval { value, low, high } = finding.interval;
+        print(format!("{value:.3}  ({low:.3} to {high:.3}, {:>4} cases)  {}", finding.cases, finding.name))
+    })
+}

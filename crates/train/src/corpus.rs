@@ -1,0 +1,117 @@
+//! Pictures with what people said of them.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use concepts::Phrase;
+use score::chair::{Synonyms, Truth};
+use score::files::read_references;
+use serde::Deserialize;
+use trace::Fingerprint;
+use trace::score::File;
+
+/// The files that label a folder of pictures.
+pub struct Labels {
+    /// COCO's instance annotations.
+    pub instances: File,
+    /// Human captions.
+    pub captions: Option<File>,
+    /// Minimal pairs, as JSON Lines in SugarCrepe's form.
+    pub pairs: Option<File>,
+}
+
+/// A true caption and a minimally false one.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Pair {
+    /// Such as "replace_obj".
+    pub kind: String,
+    filename: String,
+    pub caption: String,
+    pub negative_caption: String,
+}
+
+pub struct Picture {
+    pub name: String,
+    pub path: PathBuf,
+    /// The COCO classes that are annotated or named in a caption.
+    pub classes: BTreeSet<String>,
+    pub captions: Vec<String>,
+    /// The checkable phrases of the captions.
+    pub phrases: Vec<Phrase>,
+    pub pairs: Vec<Pair>,
+}
+
+pub struct Corpus {
+    pub pictures: Vec<Picture>,
+    pub synonyms: Synonyms,
+}
+
+impl Corpus {
+    /// Takes the annotated pictures of `folder`, in a fixed shuffled order, so that any first few are a fair sample.
+    pub fn read(folder: &Path, labels: &Labels) -> Result<Self> {
+        let synonyms = Synonyms::default();
+        let truth = Truth::read(&labels.instances, labels.captions.as_ref(), &synonyms)?;
+        let references = labels.captions.as_ref().map(read_references).transpose()?;
+        let mut pairs = labels.pairs.as_ref().map(read_pairs).transpose()?.unwrap_or_default();
+
+        let mut pictures = Vec::new();
+        for entry in folder.read_dir().with_context(|| format!("cannot read {}", folder.display()))? {
+            let entry = entry?;
+            let name = entry.file_name().to_string_lossy().into_owned();
+            let Some(classes) = truth.classes(&name) else { continue };
+            let captions = references.as_ref().and_then(|all| all.get(&name)).cloned().unwrap_or_default();
+            pictures.push(Picture {
+                path: entry.path(),
+                classes: classes.clone(),
+                phrases: captions.iter().flat_map(|text| checkable(text)).collect(),
+                captions,
+                pairs: pairs.remove(&name).unwrap_or_default(),
+                name,
+            });
+        }
+        ensure!(!pictures.is_empty(), "{} lists no picture of {}", labels.instances.name, folder.display());
+        pictures.sort_by_cached_key(Picture::seed);
+        Ok(Self { pictures, synonyms })
+    }
+
+    /// The other pictures, those that share most things with this one first.
+    pub(crate) fn neighbours(&self, count: usize) -> Vec<Vec<usize>> {
+        let things: Vec<BTreeSet<&String>> = self
+            .pictures
+            .iter()
+            .map(|picture| picture.phrases.iter().map(|phrase| &phrase.head).chain(&picture.classes).collect())
+            .collect();
+        let nearest = |(index, own): (usize, &BTreeSet<&String>)| {
+            let mut others: Vec<usize> = (0..things.len()).filter(|&other| other != index).collect();
+            others.sort_by_cached_key(|&other| {
+                let shared = own.intersection(&things[other]).count();
+                std::cmp::Reverse(1000 * shared / (own.len() + things[other].len()).max(1))
+            });
+            others.truncate(count);
+            others
+        };
+        things.iter().enumerate().map(nearest).collect()
+    }
+}
+
+impl Picture {
+    /// A number of its own, for choices that must not depend on the other pictures.
+    pub(crate) fn seed(&self) -> u64 {
+        u64::from_be_bytes(Fingerprint::of(self.name.as_bytes()).0)
+    }
+}
+
+pub(crate) fn checkable(text: &str) -> impl DoubleEndedIterator<Item = Phrase> + use<> {
+    concepts::phrases(text).into_iter().filter(|phrase| phrase.checkable)
+}
+
+fn read_pairs(file: &File) -> Result<HashMap<String, Vec<Pair>>> {
+    let mut pairs: HashMap<_, Vec<_>> = HashMap::new();
+    let bytes = file.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&file.bytes);
+    for pair in serde_json::Deserializer::from_slice(bytes).into_iter::<Pair>() {
+        let pair = pair.with_context(|| file.name.clone())?;
+        pairs.entry(pair.filename.clone()).or_default().push(pair);
+    }
+    Ok(pairs)
+}

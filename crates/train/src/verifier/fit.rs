@@ -1,0 +1,176 @@
+//! Fits the head.
+//!
+//! The head is the mean of a few small networks, trained side by side. Each never sees one part of
+//! the pictures, so every example also has a prediction made without it, and those calibrate the mean.
+
+use burn::module::{Module, Param};
+use burn::optim::{AdamWConfig, GradientsParams};
+use burn::tensor::activation::log_sigmoid;
+use burn::tensor::{Device, Distribution, Tensor, TensorData};
+use kernels::{Activation, Linear, Matrix, Workload};
+use models::verifier::{CLIP, Parameters};
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rand_chacha::ChaCha8Rng;
+
+use super::examples::{Example, knob};
+use crate::Progress;
+use crate::statistics::{calibrate, sigmoid};
+
+const MEMBERS: usize = 8;
+const MEMBER_WIDTH: usize = 8;
+pub const HIDDEN: usize = MEMBERS * MEMBER_WIDTH;
+const BATCH: usize = 256;
+
+#[derive(Module, Debug)]
+struct Head {
+    /// `[hidden, inputs]`
+    hidden: Param<Tensor<2>>,
+    /// `[hidden]`
+    hidden_bias: Param<Tensor<1>>,
+    /// `[hidden]`
+    output: Param<Tensor<1>>,
+    /// `[members]`
+    output_bias: Param<Tensor<1>>,
+}
+
+impl Head {
+    fn new(inputs: usize, device: &Device) -> Self {
+        device.seed(0);
+        let spread = 0.3 / (inputs as f64).sqrt();
+        let signs: Vec<f32> = (0..HIDDEN).map(|unit| if unit % 2 == 0 { 0.3 } else { -0.3 }).collect();
+        Self {
+            hidden: Param::from_tensor(Tensor::random([HIDDEN, inputs], Distribution::Normal(0.0, spread), device)),
+            hidden_bias: Param::from_tensor(Tensor::zeros([HIDDEN], device)),
+            output: Param::from_tensor(Tensor::from_data(signs.as_slice(), device)),
+            output_bias: Param::from_tensor(Tensor::zeros([MEMBERS], device)),
+        }
+    }
+
+    /// Takes standardised `[rows, inputs]` to `[rows, members]` logits.
+    fn forward(&self, x: Tensor<2>) -> Tensor<2> {
+        let rows = x.dims()[0];
+        let hidden = Linear {
+            norm: None,
+            matrix: Matrix::Dense(self.hidden.val()),
+            bias: Some(self.hidden_bias.val()),
+            activation: Activation::Gelu,
+            workload: Workload::Encoder,
+        };
+        let terms = hidden.forward(x, None) * self.output.val().unsqueeze(); // [rows, hidden]
+        let logits = terms.reshape([rows, MEMBERS, MEMBER_WIDTH]).sum_dim(2).reshape([rows, MEMBERS]);
+        logits + self.output_bias.val().unsqueeze()
+    }
+}
+
+/// The mean and the inverse spread of each feature.
+struct Standard {
+    mean: Vec<f32>,
+    scale: Vec<f32>,
+}
+
+impl Standard {
+    fn new(examples: &[Example]) -> Self {
+        let mut moments = vec![(0.0, 0.0); examples[0].features.len()];
+        for example in examples {
+            for ((sum, squares), x) in moments.iter_mut().zip(widen(example)) {
+                *sum += f64::from(x) / examples.len() as f64;
+                *squares += f64::from(x * x) / examples.len() as f64;
+            }
+        }
+        let scale = |(mean, squares): &(f64, f64)| 1.0 / (squares - mean * mean).max(1e-6).sqrt() as f32;
+        Self { mean: moments.iter().map(|&(mean, _)| mean as f32).collect(), scale: moments.iter().map(scale).collect() }
+    }
+
+    /// `[examples, inputs]`
+    fn batch(&self, examples: &[&Example], device: &Device) -> Tensor<2> {
+        let mut values = Vec::with_capacity(examples.len() * self.mean.len());
+        for example in examples {
+            let features = widen(example).into_iter().zip(&self.mean).zip(&self.scale);
+            values.extend(features.map(|((x, mean), scale)| ((x - mean) * scale).clamp(-CLIP, CLIP)));
+        }
+        Tensor::from_data(TensorData::new(values, [examples.len(), self.mean.len()]), device)
+    }
+}
+
+fn widen(example: &Example) -> Vec<f32> {
+    half::slice::HalfFloatSliceExt::to_f32_vec(example.features)
+}
+
+/// The member that never sees an example.
+fn blind_member(example: &Example) -> usize {
+    example.picture % MEMBERS
+}
+
+/// Returns the head, and for each first mention its probability from the member that never saw it.
+pub fn fit(examples: &[Example], progress: Progress) -> (Parameters, Vec<(f32, bool)>) {
+    let (standard, device) = (Standard::new(examples), Device::flex().autodiff());
+    let head = descend(examples, &standard, &device, progress);
+
+    let mentions: Vec<_> = examples.iter().filter(|example| example.is_first_mention).collect();
+    let mut unseen = Vec::new();
+    for mentions in mentions.chunks(BATCH) {
+        let logits = values(head.forward(standard.batch(mentions, &device)));
+        let case = |(example, logits): (&&Example, &[f32])| (logits[blind_member(example)], example.target == 1.0);
+        unseen.extend(mentions.iter().zip(logits.chunks(MEMBERS)).map(case));
+    }
+    let (slope, offset) = calibrate(&unseen);
+    if knob("DEBUG", 0.0) > 0.0 {
+        let all: Vec<_> = examples.iter().filter(|e| e.weight > 0.2).collect();
+        let mut groups: std::collections::BTreeMap<String, Vec<f32>> = Default::default();
+        for chunk in all.chunks(BATCH) {
+            let logits = values(head.forward(standard.batch(chunk, &device)));
+            for (e, l) in chunk.iter().zip(logits.chunks(MEMBERS)) {
+                groups.entry(format!("t{:.2} w{:.2}", e.target, e.weight)).or_default().push(sigmoid(slope * l[blind_member(e)] + offset));
+            }
+        }
+        eprintln!("slope {slope} offset {offset}");
+        for (k, v) in groups { if v.len() > 100 { eprintln!("{k} n={} mean {:.3} >0.3: {:.3}", v.len(), v.iter().sum::<f32>() / v.len() as f32, v.iter().filter(|&&x| x > 0.3).count() as f32 / v.len() as f32); } }
+    }
+
+    let share = slope / MEMBERS as f32;
+    let parameters = Parameters {
+        mean: standard.mean,
+        scale: standard.scale,
+        hidden: values(head.hidden.val()),
+        hidden_bias: values(head.hidden_bias.val()),
+        output: values(head.output.val() * share),
+        output_bias: values(head.output_bias.val()).iter().sum::<f32>() * share + offset,
+    };
+    (parameters, unseen.iter().map(|&(logit, is_false)| (sigmoid(slope * logit + offset), is_false)).collect())
+}
+
+fn descend(examples: &[Example], standard: &Standard, device: &Device, progress: Progress) -> Head {
+    let mut head = Head::new(standard.mean.len(), device);
+    let mut optimizer = AdamWConfig::new().with_weight_decay(0.0).init();
+    let (mut order, mut random) = (examples.iter().collect::<Vec<_>>(), ChaCha8Rng::seed_from_u64(0));
+    let batch_weight = examples.iter().map(|example| example.weight).sum::<f32>() * BATCH as f32 / examples.len() as f32;
+    let epochs = knob("EPOCHS", 3.0) as usize;
+    let (mut step, steps) = (0, epochs * examples.len().div_ceil(BATCH));
+    for _ in 0..epochs {
+        order.shuffle(&mut random);
+        for batch in order.chunks(BATCH) {
+            let by_member = |value: &dyn Fn(&Example, usize) -> f32| {
+                let values = batch.iter().flat_map(|example| (0..MEMBERS).map(move |member| value(example, member)));
+                Tensor::<2>::from_data(TensorData::new(values.collect(), [batch.len(), MEMBERS]), device)
+            };
+            let targets = by_member(&|example, _| example.target);
+            let weights = by_member(&|example, member| if member == blind_member(example) { 0.0 } else { example.weight });
+
+            let logits = head.forward(standard.batch(batch, device));
+            let cross_entropy = logits.clone() * (1.0 - targets) - log_sigmoid(logits);
+            let size = head.hidden.val().square().sum() + head.output.val().square().sum() * knob("OUT", 0.1);
+            let loss = (cross_entropy * weights).sum() / batch_weight + size * knob("L2", 0.02);
+
+            let gradients = GradientsParams::from_grads(loss.backward(), &head);
+            head = optimizer.step(f64::from(knob("RATE", 1e-3)) * (1.0 - step as f64 / steps as f64), head, gradients);
+            step += 1;
+            progress("Fitting", step, steps);
+        }
+    }
+    head
+}
+
+fn values<const D: usize>(tensor: Tensor<D>) -> Vec<f32> {
+    tensor.into_data().iter().collect()
+}
