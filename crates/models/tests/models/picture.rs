@@ -1,0 +1,87 @@
+use std::io::Cursor;
+
+use image::codecs::png::PngEncoder;
+use image::metadata::Orientation;
+use image::{DynamicImage, ImageEncoder, ImageFormat, RgbImage, RgbaImage};
+use models::picture::{SIDE, Tile};
+
+use crate::read;
+
+fn gradient() -> DynamicImage {
+    RgbImage::from_fn(60, 40, |x, y| [x as u8 * 4, y as u8 * 6, (x * y) as u8].into()).into()
+}
+
+fn tile_of(picture: &DynamicImage, format: ImageFormat) -> Tile {
+    let mut file = Cursor::new(Vec::new());
+    picture.write_to(&mut file, format).unwrap();
+    Tile::decode(file.get_ref()).unwrap()
+}
+
+#[test]
+fn resizing_is_within_one_level_of_pillow_and_a_tile_passes_unchanged() {
+    for name in ["room", "coffee", "rocket"] {
+        let golden = read(&format!("tests/fixtures/goldens/{name}.png"));
+        let pillow = image::load_from_memory(&golden).unwrap().into_rgb8().into_raw();
+        assert!(Tile::decode(&golden).unwrap().pixels() == pillow);
+
+        let ours = Tile::decode(&read(&format!("www/gallery/{name}.jpg"))).unwrap();
+        let gaps = ours.pixels().iter().zip(&pillow).map(|(a, b)| f64::from(a.abs_diff(*b)));
+        let mean = gaps.sum::<f64>() / pillow.len() as f64;
+        println!("{name}: {mean:.3} levels from Pillow");
+        assert!(mean < 1.0, "{name}: {mean}");
+    }
+}
+
+#[test]
+fn lossless_forms_give_the_plain_tile() {
+    let plain = Tile::from_picture(gradient()).unwrap();
+    for format in [ImageFormat::Png, ImageFormat::Bmp, ImageFormat::Tiff, ImageFormat::WebP] {
+        assert!(tile_of(&gradient(), format) == plain, "{format:?}");
+    }
+    for picture in [gradient().to_rgb16().into(), gradient().to_rgba8().into()] {
+        assert!(tile_of(&picture, ImageFormat::Png) == plain);
+    }
+    let grey = gradient().grayscale();
+    assert!(tile_of(&grey, ImageFormat::Png) == Tile::from_picture(grey.to_rgb8().into()).unwrap());
+}
+
+#[test]
+fn every_orientation_comes_out_upright() {
+    let plain = Tile::from_picture(gradient()).unwrap();
+    // Each EXIF value, with the one that undoes it.
+    for (value, inverse) in (1..=8).zip([1, 2, 3, 4, 5, 8, 7, 6]) {
+        let mut stored = gradient();
+        stored.apply_orientation(Orientation::from_exif(inverse).unwrap());
+        let exif = [&b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0"[..], &[value, 0, 0, 0, 0, 0, 0, 0]].concat();
+        let mut file = Vec::new();
+        let mut encoder = PngEncoder::new(&mut file);
+        encoder.set_exif_metadata(exif).unwrap();
+        stored.write_with_encoder(encoder).unwrap();
+        assert!(Tile::decode(&file).unwrap() == plain, "orientation {value}");
+    }
+}
+
+#[test]
+fn one_clear_pixel_and_a_clear_panorama_are_white() {
+    for (width, height) in [(1, 1), (20_000, 3)] {
+        let tile = tile_of(&RgbaImage::new(width, height).into(), ImageFormat::Png);
+        assert!(tile.pixels() == vec![255; SIDE * SIDE * 3]);
+    }
+}
+
+#[test]
+fn other_files_are_refused_with_their_cause() {
+    let png = read("tests/fixtures/goldens/room.png");
+    // A GIF's header, for a screen of 20,000 × 20,000, and one pixel.
+    let huge = b"GIF89a\x20\x4e\x20\x4e\x80\0\0\0\0\0\xff\xff\xff,\0\0\0\0\x01\0\x01\0\0\x02\x02D\x01\0;";
+    for (file, cause) in [
+        (&b""[..], "not a picture"),
+        (b"Dear diary", "not a picture"),
+        (b"\0\0\0\x18ftypheic\0\0\0\0", "HEIC"),
+        (&png[..png.len() / 2], "damaged"),
+        (huge, "20000 × 20000 pixels"),
+    ] {
+        let error = Tile::decode(file).err().unwrap().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+}
