@@ -81,7 +81,10 @@ impl CausalAttention<'_> {
         let softening = 1.0 / (head_width as f32).sqrt();
         let mut weights = vec![f32::MIN; length.next_multiple_of(LANES)];
         for (score, entry) in weights.iter_mut().zip(entries.clone()) {
-            *score = dot(output, &entry[column..][..head_width]) * softening;
+            let key = &entry[column..][..head_width];
+            // The usual width is named, so that its loop unrolls.
+            let product = if head_width == 64 { dot(&output[..64], &key[..64]) } else { dot(output, key) };
+            *score = product * softening;
         }
         let scale = 1.0 / exponentiate(&mut weights);
 

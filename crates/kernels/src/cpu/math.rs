@@ -1,5 +1,8 @@
 //! Float arithmetic in shapes that the compiler vectorises.
 
+use bytemuck::cast;
+use wide::f32x4;
+
 use crate::int8::ROUNDER;
 use crate::spec::GELU;
 
@@ -12,39 +15,40 @@ fn max(a: f32, b: f32) -> f32 {
     if a < b { b } else { a }
 }
 
+/// Sums are spelt out in vectors, as the compiler does not find them around a final total.
+type Lanes = [f32x4; LANES / 4];
+
 #[inline(always)]
-fn total(mut lanes: [f32; LANES]) -> f32 {
-    for half in [8, 4, 2, 1] {
-        for lane in 0..half {
-            lanes[lane] += lanes[lane + half];
-        }
-    }
-    lanes[0]
+fn total([a, b, c, d]: Lanes) -> f32 {
+    let [a, b, c, d] = ((a + c) + (b + d)).to_array();
+    (a + c) + (b + d)
 }
 
 #[inline(always)]
 pub fn sum(x: &[f32]) -> f32 {
-    let mut lanes = [0.0; LANES];
-    for x in x.as_chunks::<LANES>().0 {
-        for lane in 0..LANES {
-            lanes[lane] += x[lane];
+    let mut sums = Lanes::default();
+    for &x in x.as_chunks::<LANES>().0 {
+        let x: Lanes = cast(x);
+        for vector in 0..sums.len() {
+            sums[vector] += x[vector];
         }
     }
-    total(lanes)
+    total(sums)
 }
 
 #[inline(always)]
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {
-    let mut lanes = [0.0; LANES];
-    for (a, b) in a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0) {
-        for lane in 0..LANES {
-            lanes[lane] += a[lane] * b[lane];
+    let mut sums = Lanes::default();
+    for (&a, &b) in a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0) {
+        let (a, b): (Lanes, Lanes) = (cast(a), cast(b));
+        for vector in 0..sums.len() {
+            sums[vector] += a[vector] * b[vector];
         }
     }
-    total(lanes)
+    total(sums)
 }
 
-/// `eˣ` within 3 parts in a million. It stops at `e^±40`, so that no product of two is subnormal.
+/// `eˣ` within a few parts in a million. It stops at `e^±40`, so that no product of two is subnormal.
 #[inline(always)]
 fn exp(x: f32) -> f32 {
     let x = max(x, -40.0);
@@ -70,16 +74,15 @@ pub fn gelu(x: f32) -> f32 {
 /// Turns scores into softmax weights that are yet to be divided by their sum, which it returns.
 #[inline(always)]
 pub fn exponentiate(scores: &mut [f32]) -> f32 {
-    let mut lanes = [f32::MIN; LANES];
-    for scores in scores.as_chunks::<LANES>().0 {
-        for lane in 0..LANES {
-            lanes[lane] = max(lanes[lane], scores[lane]);
+    let mut most = [f32x4::splat(f32::MIN); LANES / 4];
+    for &scores in scores.as_chunks::<LANES>().0 {
+        let scores: Lanes = cast(scores);
+        for vector in 0..most.len() {
+            most[vector] = most[vector].fast_max(scores[vector]);
         }
     }
-    let mut largest = f32::MIN;
-    for lane in lanes {
-        largest = max(largest, lane);
-    }
+    let [a, b, c, d] = most[0].fast_max(most[1]).fast_max(most[2].fast_max(most[3])).to_array();
+    let largest = max(max(a, b), max(c, d));
     for score in scores.iter_mut() {
         *score = exp(*score - largest);
     }

@@ -63,7 +63,7 @@ impl Simd for Baseline {
 pub mod avx2 {
     use std::arch::x86_64::*;
 
-    /// 256 bits. Only `with_simd` may name this type, once it has found AVX2.
+    /// 256 bits. Only a body given to [`try_run`] may use this type.
     #[derive(Clone, Copy)]
     pub struct Avx2(__m256i);
 
@@ -97,10 +97,18 @@ pub mod avx2 {
         }
     }
 
-    /// Compiles `body`, and all that is inlined into it, for AVX2.
-    #[target_feature(enable = "avx2")]
-    pub fn enabled(body: impl FnOnce()) {
-        body();
+    /// Runs `body`, compiled for AVX2 with all that is inlined into it, if the processor has that.
+    pub fn try_run(body: impl FnOnce()) -> bool {
+        #[target_feature(enable = "avx2")]
+        fn run(body: impl FnOnce()) {
+            body();
+        }
+        let detected = is_x86_feature_detected!("avx2");
+        if detected {
+            // SAFETY: AVX2 was just detected.
+            unsafe { run(body) };
+        }
+        detected
     }
 }
 
@@ -110,14 +118,14 @@ pub mod avx2 {
 macro_rules! with_simd {
     ($S:ident => $body:expr) => {{
         #[cfg(target_arch = "x86_64")]
-        let done = std::arch::is_x86_feature_detected!("avx2") && {
-            #[allow(dead_code, reason = "float loops vectorise without naming the type")]
-            type $S = $crate::cpu::simd::avx2::Avx2;
-            let body = std::convert::identity(#[inline(always)] || $body);
-            // SAFETY: AVX2 was just detected.
-            unsafe { $crate::cpu::simd::avx2::enabled(body) };
-            true
-        };
+        let done = $crate::cpu::simd::avx2::try_run(
+            #[inline(always)]
+            || {
+                #[allow(dead_code, reason = "float loops vectorise without naming the type")]
+                type $S = $crate::cpu::simd::avx2::Avx2;
+                $body
+            },
+        );
         #[cfg(not(target_arch = "x86_64"))]
         let done = false;
         if !done {
