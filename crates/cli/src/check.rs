@@ -6,11 +6,13 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use engine::{Batch, go_on};
 use score::files::read_captions;
+use score::images::ByImage;
 use serde_json::{Value, json};
 use trace::{DEFAULT_PROMPT, Passage, View};
 
 use crate::caption::phrase_text;
-use crate::options::{ModelOptions, read_file};
+use crate::folder;
+use crate::options::ModelOptions;
 use crate::output::{print, stages};
 
 /// Give the ⟨UN⟩ of each phrase in captions from any model, against their pictures.
@@ -28,12 +30,16 @@ pub struct Args {
 }
 
 pub async fn run(args: Args, as_json: bool) -> Result<()> {
-    let captions = read_captions(&read_file(&args.captions)?)?.captions;
-    let folder = PictureFolder::read(&args.images)?;
+    let captions = read_captions(&folder::file(&args.captions)?)?.captions;
+    let mut paths = ByImage::<PathBuf>::default();
+    for name in folder::pictures(&args.images)? {
+        *paths.entry(&name, None) = args.images.join(&name);
+    }
     // A picture is encoded once, however many captions it has.
     let mut by_picture: BTreeMap<PathBuf, Vec<usize>> = BTreeMap::new();
     for (index, caption) in captions.iter().enumerate() {
-        by_picture.entry(folder.find(&caption.image)?).or_default().push(index);
+        let missing = || format!("{} has no picture called {}", args.images.display(), caption.image);
+        by_picture.entry(paths.get(&caption.image).with_context(missing)?.clone()).or_default().push(index);
     }
     let engine = args.model.load().await?;
     engine.verifier().context("no verifier ships for this model; give one with --verifier")?;

@@ -1,8 +1,12 @@
 //! `doubletake`: the page's engine on the command line.
 
+mod baseline;
 mod caption;
+mod check;
+mod folder;
 mod options;
 mod output;
+mod train;
 
 use std::process::ExitCode;
 
@@ -25,6 +29,10 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Caption(caption::Args),
+    Check(check::Args),
+    Train(train::Args),
+    Audit(train::AuditArgs),
+    Baseline(baseline::Args),
 }
 
 fn main() -> ExitCode {
@@ -34,6 +42,10 @@ fn main() -> ExitCode {
     let result = pollster::block_on(async {
         match command {
             Command::Caption(args) => caption::run(args, json).await,
+            Command::Check(args) => check::run(args, json).await,
+            Command::Train(args) => train::run(args, json).await,
+            Command::Audit(args) => train::audit(args, json).await,
+            Command::Baseline(args) => baseline::run(args).await,
         }
     });
     match result {

@@ -99,8 +99,3 @@ pub fn cache_folder() -> Option<PathBuf> {
 pub fn read(path: &Path) -> Result<Vec<u8>> {
     fs::read(path).with_context(|| format!("cannot read {}", path.display()))
 }
-
-/// Reads a file for a reader that names it in its errors.
-pub fn read_file(path: &Path) -> Result<trace::score::File> {
-    Ok(trace::score::File { name: path.display().to_string(), bytes: read(path)? })
-}

@@ -8,7 +8,8 @@ use train::statistics::{auroc, calibration_error};
 use train::verifier::Library;
 use train::{Corpus, Labels};
 
-use crate::options::{ModelOptions, cache_folder, read_file};
+use crate::folder;
+use crate::options::{ModelOptions, cache_folder};
 use crate::output::{print, stages};
 
 /// Train a part of the product on your own pictures.
@@ -76,9 +77,9 @@ impl Data {
     /// Also checks that `classes` are COCO's.
     pub fn read(&self, classes: &[String]) -> Result<Corpus> {
         let labels = Labels {
-            instances: read_file(&self.instances)?,
-            captions: self.captions.as_deref().map(read_file).transpose()?,
-            pairs: self.pairs.as_deref().map(read_file).transpose()?,
+            instances: folder::file(&self.instances)?,
+            captions: self.captions.as_deref().map(folder::file).transpose()?,
+            pairs: self.pairs.as_deref().map(folder::file).transpose()?,
         };
         let mut corpus = Corpus::read(&self.images, &labels)?;
         ensure!(self.skip < corpus.pictures.len(), "--skip leaves none of the {} pictures", corpus.pictures.len());

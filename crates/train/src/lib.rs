@@ -1,5 +1,6 @@
 //! Trains and measures the verifier head.
 
+pub mod baseline;
 mod corpus;
 pub mod statistics;
 pub mod verifier;
