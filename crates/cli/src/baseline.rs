@@ -26,17 +26,33 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> Result<()> {
-    let signal = if args.signal == "entropy" { Signal::Entropy } else { Signal::Random };
+    let signal = if args.signal == "entropy" {
+        Signal::Entropy
+    } else {
+        Signal::Random
+    };
     let (settings, names) = (args.decoding.settings()?, folder::pictures(&args.images)?);
     let engine = args.model.load().await?;
-    let (settings, batch, features) = (engine.resolve(&settings)?, Batch::new(&engine), args.model.feature_cache());
+    let (settings, batch, features) = (
+        engine.resolve(&settings)?,
+        Batch::new(&engine),
+        args.model.feature_cache(),
+    );
     let job = async |(index, name): (u64, &String)| {
         let session = batch.session(features.of_file(&engine, &args.images.join(name)).await?);
-        let (mut model, mut events) = (Baseline::new(session, signal, settings.seed ^ index), Vec::new());
+        let (mut model, mut events) = (
+            Baseline::new(session, signal, settings.seed ^ index),
+            Vec::new(),
+        );
         decode::run(&mut model, &settings, |event| events.push(event)).await?;
         let view = View::of(&events);
-        let (steps, kept) = (view.end.map(|end| end.decoder_steps), view.kept.tokens.len());
-        anyhow::Ok(json!({ "image": name, "text": view.text(), "decoder_steps": steps, "kept_tokens": kept }))
+        let (steps, kept) = (
+            view.end.map(|end| end.decoder_steps),
+            view.kept.tokens.len(),
+        );
+        anyhow::Ok(
+            json!({ "image": name, "text": view.text(), "decoder_steps": steps, "kept_tokens": kept }),
+        )
     };
     let (progress, mut done) = (stages(), 0);
     let show = |line: Result<_>| {
@@ -44,5 +60,7 @@ pub async fn run(args: Args) -> Result<()> {
         progress("Captioning", done, names.len());
         print(line?)
     };
-    batch.run((0..).zip(&names).map(|each| job(each)), go_on, show).await
+    batch
+        .run((0..).zip(&names).map(|each| job(each)), go_on, show)
+        .await
 }

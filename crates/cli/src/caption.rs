@@ -22,19 +22,24 @@ pub struct Args {
 
 pub async fn run(args: Args, as_json: bool) -> Result<()> {
     let settings = args.decoding.settings()?;
-    let tile = Tile::decode(&read(&args.image)?).with_context(|| args.image.display().to_string())?;
+    let tile =
+        Tile::decode(&read(&args.image)?).with_context(|| args.image.display().to_string())?;
     let engine = args.model.load().await?;
     let settings = engine.resolve(&settings)?;
     let features = args.model.feature_cache().of_tile(&engine, &tile).await?;
     let mut events = Vec::new();
-    engine.caption(&features, &settings, |event| events.push(event), go_on).await?;
+    engine
+        .caption(&features, &settings, |event| events.push(event), go_on)
+        .await?;
 
     let view = View::of(&events);
     let end = view.end.context("the run did not end")?;
     if !as_json {
         report_removals(&view);
         if end.reason == EndReason::OutOfAttempts {
-            eprintln!("out of attempts: the answer ends before the sentence that was still in doubt");
+            eprintln!(
+                "out of attempts: the answer ends before the sentence that was still in doubt"
+            );
         }
         return print(view.text());
     }
@@ -60,7 +65,10 @@ pub fn phrases(passage: &Passage) -> Value {
 }
 
 pub fn phrase_text(passage: &Passage, phrase: &trace::ShownPhrase) -> String {
-    let text: String = passage.tokens[phrase.tokens.clone()].iter().map(|token| &*token.text).collect();
+    let text: String = passage.tokens[phrase.tokens.clone()]
+        .iter()
+        .map(|token| &*token.text)
+        .collect();
     text.trim().to_owned()
 }
 
@@ -71,8 +79,17 @@ fn report_removals(view: &View) {
             Cause::Cut(CutReason::Doubted) => "deleted the sentence with",
             Cause::Cut(CutReason::Unfinished) => continue,
         };
-        for phrase in gone.passage.phrases.iter().filter(|phrase| phrase.outcome.is_rejection()) {
-            eprintln!("{verb} \"{}\" (⟨UN⟩ {:.2})", phrase_text(&gone.passage, phrase), phrase.un);
+        for phrase in gone
+            .passage
+            .phrases
+            .iter()
+            .filter(|phrase| phrase.outcome.is_rejection())
+        {
+            eprintln!(
+                "{verb} \"{}\" (⟨UN⟩ {:.2})",
+                phrase_text(&gone.passage, phrase),
+                phrase.un
+            );
         }
     }
 }

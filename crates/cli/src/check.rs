@@ -38,11 +38,22 @@ pub async fn run(args: Args, as_json: bool) -> Result<()> {
     // A picture is encoded once, however many captions it has.
     let mut by_picture: BTreeMap<PathBuf, Vec<usize>> = BTreeMap::new();
     for (index, caption) in captions.iter().enumerate() {
-        let missing = || format!("{} has no picture called {}", args.images.display(), caption.image);
-        by_picture.entry(paths.get(&caption.image).with_context(missing)?.clone()).or_default().push(index);
+        let missing = || {
+            format!(
+                "{} has no picture called {}",
+                args.images.display(),
+                caption.image
+            )
+        };
+        by_picture
+            .entry(paths.get(&caption.image).with_context(missing)?.clone())
+            .or_default()
+            .push(index);
     }
     let engine = args.model.load().await?;
-    engine.verifier().context("no verifier ships for this model; give one with --verifier")?;
+    engine
+        .verifier()
+        .context("no verifier ships for this model; give one with --verifier")?;
 
     let (batch, features) = (Batch::new(&engine), args.model.feature_cache());
     let job = async |(path, indices): (&PathBuf, &Vec<usize>)| {
@@ -50,7 +61,9 @@ pub async fn run(args: Args, as_json: bool) -> Result<()> {
         let mut checked = Vec::new();
         for &index in indices {
             let (caption, mut events) = (&captions[index], Vec::new());
-            let result = session.check(&args.prompt, &caption.text, |event| events.push(event)).await;
+            let result = session
+                .check(&args.prompt, &caption.text, |event| events.push(event))
+                .await;
             result.with_context(|| format!("the caption of {}", caption.image))?;
             checked.push((index, View::of(&events).kept));
         }
@@ -62,20 +75,31 @@ pub async fn run(args: Args, as_json: bool) -> Result<()> {
         progress("Checking", passages.len(), captions.len());
         anyhow::Ok(())
     };
-    batch.run(by_picture.iter().map(|each| job(each)), go_on, keep).await?;
+    batch
+        .run(by_picture.iter().map(|each| job(each)), go_on, keep)
+        .await?;
 
-    let items = captions.iter().map(|caption| &caption.image).zip(passages.values());
+    let items = captions
+        .iter()
+        .map(|caption| &caption.image)
+        .zip(passages.values());
     if as_json {
         let item = |(image, passage): (_, &Passage)| {
             let phrase = |phrase| json!({ "text": phrase_text(passage, phrase), "un": phrase.un });
             json!({ "image": image, "phrases": passage.phrases.iter().map(phrase).collect::<Value>() })
         };
-        return print(json!({ "source": engine.source(), "items": items.map(item).collect::<Value>() }));
+        return print(
+            json!({ "source": engine.source(), "items": items.map(item).collect::<Value>() }),
+        );
     }
     for (image, passage) in items {
         print(image)?;
         for phrase in &passage.phrases {
-            print(format!("  {:.2}  {}", phrase.un, phrase_text(passage, phrase)))?;
+            print(format!(
+                "  {:.2}  {}",
+                phrase.un,
+                phrase_text(passage, phrase)
+            ))?;
         }
     }
     Ok(())

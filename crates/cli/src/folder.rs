@@ -10,12 +10,16 @@ use trace::score::File;
 use crate::options::read;
 
 pub fn file(path: &Path) -> Result<File> {
-    Ok(File { name: path.display().to_string(), bytes: read(path)? })
+    Ok(File {
+        name: path.display().to_string(),
+        bytes: read(path)?,
+    })
 }
 
 /// The names of a folder's pictures. They are sorted, so that every shard numbers them alike.
 pub fn pictures(folder: &Path) -> Result<Vec<String>> {
-    let entries = fs::read_dir(folder).with_context(|| format!("cannot list {}", folder.display()))?;
+    let entries =
+        fs::read_dir(folder).with_context(|| format!("cannot list {}", folder.display()))?;
     let mut names = Vec::new();
     for entry in entries {
         let name = entry?.file_name().to_string_lossy().into_owned();
@@ -23,7 +27,11 @@ pub fn pictures(folder: &Path) -> Result<Vec<String>> {
             names.push(name);
         }
     }
-    ensure!(!names.is_empty(), "{} holds no pictures (folders inside it are not searched)", folder.display());
+    ensure!(
+        !names.is_empty(),
+        "{} holds no pictures (folders inside it are not searched)",
+        folder.display()
+    );
     names.sort();
     Ok(names)
 }

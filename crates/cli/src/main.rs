@@ -36,7 +36,11 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let Cli { command, json, threads } = Cli::parse();
+    let Cli {
+        command,
+        json,
+        threads,
+    } = Cli::parse();
     let threads = threads.or_else(|| std::thread::available_parallelism().ok());
     kernels::threads::start(threads.map_or(1, usize::from));
     let result = pollster::block_on(async {

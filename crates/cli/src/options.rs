@@ -11,7 +11,11 @@ use trace::{DEFAULT_MAX_TOKENS, DEFAULT_PROMPT, Method, Settings};
 #[command(next_help_heading = "Model")]
 pub struct ModelOptions {
     /// SmolVLM-256M-Instruct, SmolVLM-500M-Instruct, or a folder with a model's files.
-    #[arg(long, default_value = "SmolVLM-256M-Instruct", value_name = "NAME_OR_DIR")]
+    #[arg(
+        long,
+        default_value = "SmolVLM-256M-Instruct",
+        value_name = "NAME_OR_DIR"
+    )]
     model: String,
     /// A head from `doubletake train verifier`, in place of the one that ships for the model.
     #[arg(long, value_name = "FILE")]
@@ -37,7 +41,11 @@ impl ModelOptions {
         let folder = Path::new(&self.model);
         let file = read(&folder.join("model.safetensors"))?;
         let checkpoint = Checkpoint {
-            name: folder.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            name: folder
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned(),
             sha256: engine::sha256(&file),
             config: read(&folder.join("config.json"))?,
             tokenizer: read(&folder.join("tokenizer.json"))?,
@@ -46,13 +54,19 @@ impl ModelOptions {
         anyhow::ensure!(self.device == Device::Cpu, "this build has no GPU support");
         let mut engine = Engine::new(checkpoint, &engine::Device::flex())?;
         if let Some(path) = &self.verifier {
-            engine.set_verifier(&read(path)?).with_context(|| path.display().to_string())?;
+            engine
+                .set_verifier(&read(path)?)
+                .with_context(|| path.display().to_string())?;
         }
         Ok(engine)
     }
 
     pub fn feature_cache(&self) -> FeatureCache {
-        FeatureCache::new(cache_folder().filter(|_| !self.no_feature_cache).map(|folder| folder.join("features")))
+        FeatureCache::new(
+            cache_folder()
+                .filter(|_| !self.no_feature_cache)
+                .map(|folder| folder.join("features")),
+        )
     }
 }
 

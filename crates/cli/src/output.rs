@@ -13,7 +13,9 @@ pub fn print(text: impl std::fmt::Display) -> Result<()> {
 /// Counts `total` things. It is drawn only on a terminal.
 pub fn progress(label: &'static str, total: usize) -> ProgressBar {
     let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}, {eta} left");
-    ProgressBar::new(total as u64).with_style(style.expect("the template is valid")).with_message(label)
+    ProgressBar::new(total as u64)
+        .with_style(style.expect("the template is valid"))
+        .with_message(label)
 }
 
 /// One bar for a job of several stages, each told as its name, how much is done, and its size.

@@ -82,28 +82,56 @@ impl Data {
             pairs: self.pairs.as_deref().map(folder::file).transpose()?,
         };
         let mut corpus = Corpus::read(&self.images, &labels)?;
-        ensure!(self.skip < corpus.pictures.len(), "--skip leaves none of the {} pictures", corpus.pictures.len());
+        ensure!(
+            self.skip < corpus.pictures.len(),
+            "--skip leaves none of the {} pictures",
+            corpus.pictures.len()
+        );
         corpus.pictures.drain(..self.skip);
-        corpus.pictures.truncate(self.limit.map_or(usize::MAX, usize::from));
+        corpus
+            .pictures
+            .truncate(self.limit.map_or(usize::MAX, usize::from));
         for class in classes {
-            ensure!(corpus.synonyms.class(class) == Some(class), "\"{class}\" is not one of COCO's classes");
+            ensure!(
+                corpus.synonyms.class(class) == Some(class),
+                "\"{class}\" is not one of COCO's classes"
+            );
         }
         Ok(corpus)
     }
 }
 
-pub async fn with_library<T>(model: &ModelOptions, work: impl AsyncFnOnce(&Library) -> Result<T>) -> Result<T> {
+pub async fn with_library<T>(
+    model: &ModelOptions,
+    work: impl AsyncFnOnce(&Library) -> Result<T>,
+) -> Result<T> {
     let (engine, features) = (&model.load().await?, &model.feature_cache());
     let folder = cache_folder().map(|folder| folder.join("passages"));
-    work(&Library { engine, features, folder, progress: &stages() }).await
+    work(&Library {
+        engine,
+        features,
+        folder,
+        progress: &stages(),
+    })
+    .await
 }
 
 pub async fn run(args: Args, as_json: bool) -> Result<()> {
-    let Recipe::Verifier { data, out, tau, withhold, model } = args.recipe;
+    let Recipe::Verifier {
+        data,
+        out,
+        tau,
+        withhold,
+        model,
+    } = args.recipe;
     trace::Settings::default().set("tau", tau)?;
     let corpus = data.read(&withhold)?;
-    let trained = with_library(&model, async |library| train::verifier::train(library, &corpus, tau, &withhold).await).await?;
-    std::fs::write(&out, &trained.file).with_context(|| format!("cannot write {}", out.display()))?;
+    let trained = with_library(&model, async |library| {
+        train::verifier::train(library, &corpus, tau, &withhold).await
+    })
+    .await?;
+    std::fs::write(&out, &trained.file)
+        .with_context(|| format!("cannot write {}", out.display()))?;
 
     let (pictures, mentions) = (corpus.pictures.len(), &trained.first_mentions);
     let (auroc, error) = (auroc(mentions), calibration_error(mentions));
@@ -115,14 +143,19 @@ pub async fn run(args: Args, as_json: bool) -> Result<()> {
         false => print(format!(
             "Wrote {}: {} tokens of {pictures} pictures.\n\
              On {} first mentions, each judged without its picture in training: AUROC {auroc:.3}, calibration error {error:.3}.",
-            out.display(), trained.examples, mentions.len(),
+            out.display(),
+            trained.examples,
+            mentions.len(),
         )),
     }
 }
 
 pub async fn audit(args: AuditArgs, as_json: bool) -> Result<()> {
     let corpus = args.data.read(&args.classes)?;
-    let findings = with_library(&args.model, async |library| train::verifier::audit(library, &corpus, &args.classes).await).await?;
+    let findings = with_library(&args.model, async |library| {
+        train::verifier::audit(library, &corpus, &args.classes).await
+    })
+    .await?;
     if as_json {
         let item = |finding: &train::verifier::Finding| {
             let interval = finding.interval;
@@ -132,6 +165,9 @@ pub async fn audit(args: AuditArgs, as_json: bool) -> Result<()> {
     }
     findings.iter().try_for_each(|finding| {
         let score::bootstrap::Interval { value, low, high } = finding.interval;
-        print(format!("{value:.3}  ({low:.3} to {high:.3}, {:>4} cases)  {}", finding.cases, finding.name))
+        print(format!(
+            "{value:.3}  ({low:.3} to {high:.3}, {:>4} cases)  {}",
+            finding.cases, finding.name
+        ))
     })
 }

@@ -111,3 +111,8 @@ fn conclude<M>(draft: Draft<M>, result: Result<EndReason, DecodeError>) -> Resul
     }));
     Ok(())
 }
+
+/// The entropy of a step's distribution, in nats.
+pub fn entropy(output: &Output) -> Result<f32, DecodeError> {
+    Ok(prediction::Prediction::new(output.clone())?.entropy)
+}

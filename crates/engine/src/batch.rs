@@ -46,7 +46,12 @@ impl<'a> Batch<'a> {
     /// For training a verifier: reads the states after `taps` blocks. The engine must have no
     /// verifier, or one that reads the same.
     pub fn with_taps(engine: &'a Engine, taps: Vec<usize>) -> Self {
-        Self { engine, taps, requests: RefCell::default(), taken: RefCell::default() }
+        Self {
+            engine,
+            taps,
+            requests: RefCell::default(),
+            taken: RefCell::default(),
+        }
     }
 
     /// The model, looking at one picture. Its steps advance only inside [`Self::run`].
@@ -99,7 +104,9 @@ impl<'a> Batch<'a> {
             for request in requests {
                 let count = request.rows.iter().filter(|row| row.read).count();
                 let reply = readings.as_mut().map(|all| all.take(count).collect());
-                request.reply.set(Some(reply.map_err(|error| error.clone())));
+                request
+                    .reply
+                    .set(Some(reply.map_err(|error| error.clone())));
             }
         }
     }
@@ -132,9 +139,19 @@ impl<'a> Batch<'a> {
     }
 
     /// Waits for the pass that holds these rows.
-    pub(crate) async fn request(&self, rows: Vec<StepRow>, inputs: Vec<f32>, logits: bool) -> Reply {
+    pub(crate) async fn request(
+        &self,
+        rows: Vec<StepRow>,
+        inputs: Vec<f32>,
+        logits: bool,
+    ) -> Reply {
         let reply = Rc::new(Cell::new(None));
-        self.requests.borrow_mut().push(Request { rows, inputs, logits, reply: reply.clone() });
+        self.requests.borrow_mut().push(Request {
+            rows,
+            inputs,
+            logits,
+            reply: reply.clone(),
+        });
         // `run` polls every job after each pass, so this needs no waker.
         poll_fn(|_| reply.take().map_or(Poll::Pending, Poll::Ready)).await
     }

@@ -9,10 +9,15 @@ pub enum Error {
     Settings(#[from] trace::SettingsError),
     #[error(transparent)]
     Decode(#[from] decode::DecodeError),
-    #[error("this verifier was trained for {trained_for}, and these weights of {model} are different ones")]
+    #[error(
+        "this verifier was trained for {trained_for}, and these weights of {model} are different ones"
+    )]
     WrongVerifier { trained_for: String, model: String },
     #[error("{path}: {source}")]
-    File { path: String, source: Box<dyn std::error::Error + Send + Sync> },
+    File {
+        path: String,
+        source: Box<dyn std::error::Error + Send + Sync>,
+    },
     #[error("stopped")]
     Stopped,
 }

@@ -17,9 +17,16 @@ impl FeatureCache {
 
     /// The features of a picture file.
     pub async fn of_file(&self, engine: &Engine, path: &Path) -> Result<Features, Error> {
-        let named = |source| Error::File { path: path.display().to_string(), source };
+        let named = |source| Error::File {
+            path: path.display().to_string(),
+            source,
+        };
         let file = fs::read(path).map_err(|error| named(error.into()))?;
-        self.of_tile(engine, &Tile::decode(&file).map_err(|error| named(error.into()))?).await
+        self.of_tile(
+            engine,
+            &Tile::decode(&file).map_err(|error| named(error.into()))?,
+        )
+        .await
     }
 
     pub async fn of_tile(&self, engine: &Engine, tile: &Tile) -> Result<Features, Error> {
@@ -27,8 +34,15 @@ impl FeatureCache {
             return engine.encode(tile, go_on).await;
         };
         // Devices differ in the last bits, and a run must not depend on which came first.
-        let path = folder.join(format!("{}.{}", engine.features_key(tile), engine.source().device));
-        if let Some(features) = fs::read(&path).ok().and_then(|bytes| engine.read_features(&bytes)) {
+        let path = folder.join(format!(
+            "{}.{}",
+            engine.features_key(tile),
+            engine.source().device
+        ));
+        if let Some(features) = fs::read(&path)
+            .ok()
+            .and_then(|bytes| engine.read_features(&bytes))
+        {
             return Ok(features);
         }
         let features = engine.encode(tile, go_on).await?;

@@ -9,6 +9,7 @@ mod session;
 mod vlm;
 
 pub use batch::Batch;
+pub use burn::tensor::Device;
 pub use error::Error;
 #[cfg(not(target_family = "wasm"))]
 pub use feature_cache::FeatureCache;
@@ -17,7 +18,6 @@ pub use models::Precision;
 pub use models::picture::{PictureError, Tile};
 pub use session::Session;
 pub use vlm::{Checkpoint, Engine, Flow, go_on};
-pub use burn::tensor::Device;
 
 /// In hex.
 pub fn sha256(bytes: &[u8]) -> String {

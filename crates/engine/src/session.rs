@@ -31,7 +31,11 @@ fn failed(error: impl ToString) -> ModelError {
 
 impl<'a> Session<'a> {
     pub(crate) fn new(batch: &'a Batch<'a>, features: Features) -> Self {
-        Self { batch, features, sequences: BTreeMap::new() }
+        Self {
+            batch,
+            features,
+            sequences: BTreeMap::new(),
+        }
     }
 
     fn engine(&self) -> &'a Engine {
@@ -39,21 +43,36 @@ impl<'a> Session<'a> {
     }
 
     /// See [`Engine::caption`].
-    pub async fn caption(&mut self, settings: &Settings, on_event: impl FnMut(Event)) -> Result<(), Error> {
+    pub async fn caption(
+        &mut self,
+        settings: &Settings,
+        on_event: impl FnMut(Event),
+    ) -> Result<(), Error> {
         let settings = self.engine().resolve(settings)?;
         Ok(decode::run(self, &settings, on_event).await?)
     }
 
     /// See [`Engine::check`].
-    pub async fn check(&mut self, prompt: &str, text: &str, on_event: impl FnMut(Event)) -> Result<(), Error> {
+    pub async fn check(
+        &mut self,
+        prompt: &str,
+        text: &str,
+        on_event: impl FnMut(Event),
+    ) -> Result<(), Error> {
         let tokens = self.engine().vocabulary.encode_answer(text)?;
         Ok(decode::check(self, prompt, &tokens, on_event).await?)
     }
 
     /// Feeds sequence 0 an answer's tokens from `length` on, for [`Self::verifier_input`] alone.
     pub async fn read(&mut self, length: usize, tokens: &[u32]) -> Result<(), ModelError> {
-        let row = |(length, &token)| Row { sequence: 0, length, input: Input::Token(token) };
-        self.advance((length..).zip(tokens).map(row).collect(), false).await.map(drop)
+        let row = |(length, &token)| Row {
+            sequence: 0,
+            length,
+            input: Input::Token(token),
+        };
+        self.advance((length..).zip(tokens).map(row).collect(), false)
+            .await
+            .map(drop)
     }
 
     /// What the verifier is given for token `index` of sequence 0, if that has been fed.
@@ -77,18 +96,38 @@ impl<'a> Session<'a> {
     }
 
     /// Takes `[rows, width]` inputs through the decoder, in as many passes as they need.
-    async fn feed(&self, rows: &[StepRow], inputs: &[f32], logits: bool) -> Result<Vec<Reading>, ModelError> {
+    async fn feed(
+        &self,
+        rows: &[StepRow],
+        inputs: &[f32],
+        logits: bool,
+    ) -> Result<Vec<Reading>, ModelError> {
         let config = &self.engine().config().text_config;
-        if rows.iter().any(|row| row.position >= config.max_position_embeddings) {
+        if rows
+            .iter()
+            .any(|row| row.position >= config.max_position_embeddings)
+        {
             let limit = config.max_position_embeddings;
-            return Err(failed(format!("picture, prompt and answer exceed the model's {limit} tokens")));
+            return Err(failed(format!(
+                "picture, prompt and answer exceed the model's {limit} tokens"
+            )));
         }
         if inputs.len() != rows.len() * config.hidden_size {
-            return Err(failed(format!("an embedding must have {} values", config.hidden_size)));
+            return Err(failed(format!(
+                "an embedding must have {} values",
+                config.hidden_size
+            )));
         }
         let mut readings = Vec::new();
-        for (rows, inputs) in rows.chunks(PASS_ROWS).zip(inputs.chunks(PASS_ROWS * config.hidden_size)) {
-            readings.extend(self.batch.request(rows.to_vec(), inputs.to_vec(), logits).await?);
+        for (rows, inputs) in rows
+            .chunks(PASS_ROWS)
+            .zip(inputs.chunks(PASS_ROWS * config.hidden_size))
+        {
+            readings.extend(
+                self.batch
+                    .request(rows.to_vec(), inputs.to_vec(), logits)
+                    .await?,
+            );
         }
         Ok(readings)
     }
@@ -99,12 +138,21 @@ impl<'a> Session<'a> {
             let sequence = self.sequences.get(&rows[0].sequence);
             let follows = |sequence: &&Sequence| {
                 rows[0].length < sequence.signals.len()
-                    && rows.iter().zip(rows[0].length..).all(|(row, length)| row.length == length)
+                    && rows
+                        .iter()
+                        .zip(rows[0].length..)
+                        .all(|(row, length)| row.length == length)
             };
-            let sequence = sequence.filter(follows).ok_or_else(|| failed("a step leaves a gap in its sequence"))?;
+            let sequence = sequence
+                .filter(follows)
+                .ok_or_else(|| failed("a step leaves a gap in its sequence"))?;
             for row in rows {
                 let position = self.image_end() + sequence.question.len() + row.length;
-                places.push(StepRow { slot: sequence.slot, position, read: true });
+                places.push(StepRow {
+                    slot: sequence.slot,
+                    position,
+                    read: true,
+                });
                 match &row.input {
                     Input::Token(token) => self.embed(&[*token], &mut inputs)?,
                     Input::Embedding(embedding) => inputs.extend(embedding),
@@ -117,18 +165,33 @@ impl<'a> Session<'a> {
     }
 
     /// Keeps a reading's signals as those after `length` answer tokens, and verifies the last one.
-    fn record(&mut self, sequence: usize, length: usize, mut reading: Reading) -> Result<Output, ModelError> {
+    fn record(
+        &mut self,
+        sequence: usize,
+        length: usize,
+        mut reading: Reading,
+    ) -> Result<Output, ModelError> {
         let (engine, image_tokens) = (self.engine(), self.engine().config().image_tokens());
         let logits = std::mem::take(&mut reading.logits);
         let attention = attention_map(&reading.focus, image_tokens);
-        let signals = &mut self.sequences.get_mut(&sequence).expect("it has started").signals;
+        let signals = &mut self
+            .sequences
+            .get_mut(&sequence)
+            .expect("it has started")
+            .signals;
         signals.truncate(length);
         signals.push(Signals::new(reading, image_tokens));
         let un = match (engine.verifier(), signals.last_chunk()) {
-            (Some(verifier), Some([before, now])) => Some(verifier.un(&now.features(before)).map_err(failed)?),
+            (Some(verifier), Some([before, now])) => {
+                Some(verifier.un(&now.features(before)).map_err(failed)?)
+            }
             _ => None,
         };
-        Ok(Output { logits, un, attention })
+        Ok(Output {
+            logits,
+            un,
+            attention,
+        })
     }
 }
 
@@ -145,13 +208,21 @@ impl Model for Session<'_> {
         let vocabulary = &self.engine().vocabulary;
         let question = vocabulary.after_image(question).map_err(failed)?;
         let end = self.image_end() + question.len();
-        let new = || Sequence { slot: self.batch.take_slot(), question: Vec::new(), signals: Vec::new() };
+        let new = || Sequence {
+            slot: self.batch.take_slot(),
+            question: Vec::new(),
+            signals: Vec::new(),
+        };
         let state = self.sequences.entry(sequence).or_insert_with(new);
         state.signals.clear();
         let (slot, cached) = (state.slot, std::mem::take(&mut state.question));
 
         // The picture, and the words shared with the last question, are still in the cache.
-        let shared = cached.iter().zip(&question).take_while(|(a, b)| a == b).count();
+        let shared = cached
+            .iter()
+            .zip(&question)
+            .take_while(|(a, b)| a == b)
+            .count();
         let mut inputs = Vec::new();
         if cached.is_empty() {
             self.embed(vocabulary.before_image(), &mut inputs)?;
@@ -159,10 +230,18 @@ impl Model for Session<'_> {
         }
         self.embed(&question[shared.min(question.len() - 1)..], &mut inputs)?;
         let first = end - inputs.len() / self.engine().config().text_config.hidden_size;
-        let rows: Vec<_> = (first..end).map(|position| StepRow { slot, position, read: position + 1 == end }).collect();
+        let rows: Vec<_> = (first..end)
+            .map(|position| StepRow {
+                slot,
+                position,
+                read: position + 1 == end,
+            })
+            .collect();
 
         let reading = self.feed(&rows, &inputs, true).await?.remove(0);
-        self.sequences.entry(sequence).and_modify(|state| state.question = question);
+        self.sequences
+            .entry(sequence)
+            .and_modify(|state| state.question = question);
         self.record(sequence, 0, reading)
     }
 
@@ -185,7 +264,11 @@ fn attention_map(focus: &[f32], image_tokens: usize) -> Vec<f32> {
     let heads = focus.len() / image_tokens;
     let mut map = vec![0.0; image_tokens];
     for head in focus.chunks(image_tokens).skip(heads / 2) {
-        map.iter_mut().zip(head).for_each(|(sum, weight)| *sum += weight);
+        map.iter_mut()
+            .zip(head)
+            .for_each(|(sum, weight)| *sum += weight);
     }
-    map.iter().map(|sum| sum / (heads - heads / 2) as f32).collect()
+    map.iter()
+        .map(|sum| sum / (heads - heads / 2) as f32)
+        .collect()
 }

@@ -56,7 +56,12 @@ impl Engine {
                 model: checkpoint.name,
                 model_hash: checkpoint.sha256.parse().unwrap_or_default(),
                 verifier_hash: None,
-                device: if *device == Device::flex() { "cpu" } else { "gpu" }.into(),
+                device: if *device == Device::flex() {
+                    "cpu"
+                } else {
+                    "gpu"
+                }
+                .into(),
                 precision: checkpoint.weights.precision().name().into(),
             },
             sha256: checkpoint.sha256,
@@ -76,7 +81,10 @@ impl Engine {
     pub fn set_verifier(&mut self, file: &[u8]) -> Result<(), Error> {
         let verifier = Verifier::open(file)?;
         if verifier.card.model_sha256 != self.sha256 {
-            return Err(Error::WrongVerifier { trained_for: verifier.card.model, model: self.source.model.clone() });
+            return Err(Error::WrongVerifier {
+                trained_for: verifier.card.model,
+                model: self.source.model.clone(),
+            });
         }
         self.verifier = Some(verifier);
         self.source.verifier_hash = Some(Fingerprint::of(file));
@@ -111,24 +119,34 @@ impl Engine {
     }
 
     /// Runs the image encoder. A stop is [`Error::Stopped`].
-    pub async fn encode(&self, tile: &Tile, mut pause: impl AsyncFnMut() -> Flow) -> Result<Features, Error> {
+    pub async fn encode(
+        &self,
+        tile: &Tile,
+        mut pause: impl AsyncFnMut() -> Flow,
+    ) -> Result<Features, Error> {
         let pause = async || match pause().await {
             Flow::Continue => Ok(()),
             Flow::Stop => Err(Error::Stopped),
         };
-        Ok(Features(self.model.vision.encode(tile, pause).await?.into()))
+        Ok(Features(
+            self.model.vision.encode(tile, pause).await?.into(),
+        ))
     }
 
     /// A name under which to keep this model's features of a tile.
     pub fn features_key(&self, tile: &Tile) -> Fingerprint {
-        let model = format!("{FEATURES_VERSION} {} {}", self.sha256, self.source.precision);
+        let model = format!(
+            "{FEATURES_VERSION} {} {}",
+            self.sha256, self.source.precision
+        );
         Fingerprint::of(&[model.as_bytes(), tile.pixels()].concat())
     }
 
     /// Reads [`Features::as_bytes`], if they have this model's size.
     pub fn read_features(&self, bytes: &[u8]) -> Option<Features> {
         let size = self.config().image_tokens() * self.config().text_config.hidden_size;
-        (bytes.len() == size * size_of::<f32>()).then(|| Features(bytemuck::pod_collect_to_vec(bytes).into()))
+        (bytes.len() == size * size_of::<f32>())
+            .then(|| Features(bytemuck::pod_collect_to_vec(bytes).into()))
     }
 
     /// Answers the settings' prompt about a picture. A stop ends the events in the ordinary way.
@@ -139,7 +157,10 @@ impl Engine {
         on_event: impl FnMut(Event),
         pause: impl AsyncFnMut() -> Flow,
     ) -> Result<(), Error> {
-        self.with_session(features, pause, async |session| session.caption(settings, on_event).await).await
+        self.with_session(features, pause, async |session| {
+            session.caption(settings, on_event).await
+        })
+        .await
     }
 
     /// Gives the events of any text, as if the model had written it in answer to `prompt`.
@@ -151,7 +172,10 @@ impl Engine {
         on_event: impl FnMut(Event),
         pause: impl AsyncFnMut() -> Flow,
     ) -> Result<(), Error> {
-        self.with_session(features, pause, async |session| session.check(prompt, text, on_event).await).await
+        self.with_session(features, pause, async |session| {
+            session.check(prompt, text, on_event).await
+        })
+        .await
     }
 
     /// Runs one job that steps the model on a picture.

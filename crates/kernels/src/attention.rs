@@ -20,7 +20,8 @@ pub fn self_attention(qkv: Tensor<3>, heads: usize, form: Form) -> Tensor<3> {
     let [queries, keys, values] = [0, 1, 2].map(|part| {
         let part = qkv.clone().narrow(2, part * width, width);
         // [batch, heads, tokens, head width]
-        part.reshape([batch, tokens, heads, width / heads]).swap_dims(1, 2)
+        part.reshape([batch, tokens, heads, width / heads])
+            .swap_dims(1, 2)
     });
     let scores = (queries / ((width / heads) as f32).sqrt()).matmul(keys.transpose());
     let mixed = softmax(scores, 3).matmul(values);
@@ -49,7 +50,9 @@ impl Places {
     /// Rows of one sequence are neighbours, at rising positions. `rotation` is `[rows, head width]`:
     /// the cosines, then the sines, of each row's rotary angles.
     pub fn new(rows: Vec<Place>, rotation: Vec<f32>, device: &Device) -> Self {
-        let indices = rows.iter().flat_map(|row| [row.start as i32, row.position as i32]);
+        let indices = rows
+            .iter()
+            .flat_map(|row| [row.start as i32, row.position as i32]);
         let indices = TensorData::new(indices.collect(), [rows.len(), 2]);
         let shape = [rows.len(), rotation.len() / rows.len()];
         Self {
@@ -99,8 +102,14 @@ pub fn causal_attention(
 
     let (query_width, key_width) = (spec.query_width(), spec.key_width());
     let queries = rotate(qkv.clone().narrow(1, 0, query_width), &places.rotation);
-    let keys = rotate(qkv.clone().narrow(1, query_width, key_width), &places.rotation);
-    let entries = Tensor::cat(vec![keys, qkv.narrow(1, query_width + key_width, key_width)], 1);
+    let keys = rotate(
+        qkv.clone().narrow(1, query_width, key_width),
+        &places.rotation,
+    );
+    let entries = Tensor::cat(
+        vec![keys, qkv.narrow(1, query_width + key_width, key_width)],
+        1,
+    );
 
     let (mut outputs, mut shares, mut first) = (Vec::new(), Vec::new(), 0);
     for rows in places.sequences() {
@@ -134,33 +143,47 @@ fn rotate(x: Tensor<2>, rotation: &Tensor<2>) -> Tensor<2> {
     };
     let [cos, sin] = halves(rotation.clone(), 1);
     let [a, b] = halves(x, width / head_width);
-    let turned = vec![a.clone() * cos.clone() - b.clone() * sin.clone(), b * cos + a * sin];
+    let turned = vec![
+        a.clone() * cos.clone() - b.clone() * sin.clone(),
+        b * cos + a * sin,
+    ];
     Tensor::cat(turned, 2).reshape([rows, width])
 }
 
 /// The output and focus of `[rows, query width]` queries, which are the last of `[length, 2 * key width]`.
 fn attend(queries: Tensor<2>, entries: Tensor<2>, spec: AttentionSpec) -> (Tensor<2>, Tensor<2>) {
-    let AttentionSpec { heads, key_value_heads, head_width, .. } = spec;
+    let AttentionSpec {
+        heads,
+        key_value_heads,
+        head_width,
+        ..
+    } = spec;
     let (rows, length, device) = (queries.dims()[0], entries.dims()[0], queries.device());
     // The heads that share keys go in one matrix, so that the keys need no repeating.
     let group = heads / key_value_heads * rows;
     let queries = queries.reshape([rows, heads, head_width]).swap_dims(0, 1);
     let queries = queries.reshape([key_value_heads, group, head_width]);
     let [keys, values] = [0, 1].map(|part| {
-        let part = entries.clone().narrow(1, part * spec.key_width(), spec.key_width());
+        let part = entries
+            .clone()
+            .narrow(1, part * spec.key_width(), spec.key_width());
         // [key-value heads, length, head width]
-        part.reshape([length, key_value_heads, head_width]).swap_dims(0, 1)
+        part.reshape([length, key_value_heads, head_width])
+            .swap_dims(0, 1)
     });
 
     let mut scores = (queries / (head_width as f32).sqrt()).matmul(keys.transpose());
     if rows > 1 {
         let hidden = |at: usize| at % length > length - rows + at / length % rows;
         let mask = (0..group * length).map(|at| if hidden(at) { f32::MIN } else { 0.0 });
-        scores = scores + Tensor::from_data(TensorData::new(mask.collect(), [1, group, length]), &device);
+        scores = scores
+            + Tensor::from_data(TensorData::new(mask.collect(), [1, group, length]), &device);
     }
     let weights = softmax(scores, 2); // [key-value heads, group, length]
     let by_row = |x: Tensor<3>, width: usize| {
-        x.reshape([heads, rows, width]).swap_dims(0, 1).reshape([rows, heads * width])
+        x.reshape([heads, rows, width])
+            .swap_dims(0, 1)
+            .reshape([rows, heads * width])
     };
 
     // A sequence may end before its image does.
@@ -171,5 +194,8 @@ fn attend(queries: Tensor<2>, entries: Tensor<2>, spec: AttentionSpec) -> (Tenso
         padded = Tensor::cat(vec![padded, zeros], 2);
     }
     let focus = padded.narrow(2, spec.image_start, spec.image_tokens);
-    (by_row(weights.matmul(values), head_width), by_row(focus, spec.image_tokens))
+    (
+        by_row(weights.matmul(values), head_width),
+        by_row(focus, spec.image_tokens),
+    )
 }

@@ -85,7 +85,9 @@ impl Linear {
             Activation::Gelu => {
                 y.clone() * sigmoid(y.clone() * (y.square() * GELU.cubic + GELU.linear))
             }
-            Activation::SwiGlu => silu(y.clone().narrow(1, 0, outputs)) * y.narrow(1, outputs, outputs),
+            Activation::SwiGlu => {
+                silu(y.clone().narrow(1, 0, outputs)) * y.narrow(1, outputs, outputs)
+            }
         };
         match residual {
             Some(residual) => y + residual,
@@ -95,5 +97,7 @@ impl Linear {
 }
 
 fn addend<const D: usize>(tensor: Option<Tensor<D>>) -> Addend<Dispatch> {
-    tensor.map_or(Addend::Absent, |tensor| Addend::Present(tensor.into_dispatch()))
+    tensor.map_or(Addend::Absent, |tensor| {
+        Addend::Present(tensor.into_dispatch())
+    })
 }

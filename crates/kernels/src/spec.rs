@@ -70,4 +70,7 @@ pub(crate) struct Gelu {
     pub cubic: f32,
 }
 
-pub(crate) const GELU: Gelu = Gelu { linear: 1.595_769, cubic: 0.071_354_814 };
+pub(crate) const GELU: Gelu = Gelu {
+    linear: 1.595_769,
+    cubic: 0.071_354_814,
+};

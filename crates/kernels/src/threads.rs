@@ -8,7 +8,11 @@ use std::sync::atomic::{AtomicPtr, AtomicUsize};
 use std::sync::{Condvar, Mutex};
 
 /// About a tenth of a millisecond. WebAssembly has no pause instruction, so its turns are shorter.
-const SPINS: usize = if cfg!(target_family = "wasm") { 200_000 } else { 4_000 };
+const SPINS: usize = if cfg!(target_family = "wasm") {
+    200_000
+} else {
+    4_000
+};
 
 struct Job<'a> {
     tasks: usize,
@@ -51,7 +55,9 @@ pub fn serve() -> ! {
 
 /// Calls `run` with each number below `tasks`, on all threads, and returns when all are done.
 pub(crate) fn for_each(tasks: usize, run: &(dyn Fn(usize) + Sync)) {
-    let owner = (tasks > 1 && count() > 1).then(|| OWNER.try_lock().ok()).flatten();
+    let owner = (tasks > 1 && count() > 1)
+        .then(|| OWNER.try_lock().ok())
+        .flatten();
     if owner.is_none() {
         return (0..tasks).for_each(run);
     }
@@ -88,7 +94,11 @@ struct Signal {
 
 impl Signal {
     const fn new() -> Self {
-        Self { sleepers: AtomicUsize::new(0), lock: Mutex::new(()), changed: Condvar::new() }
+        Self {
+            sleepers: AtomicUsize::new(0),
+            lock: Mutex::new(()),
+            changed: Condvar::new(),
+        }
     }
 
     fn wait_until(&self, ready: impl Fn() -> bool) {

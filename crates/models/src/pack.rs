@@ -42,7 +42,9 @@ impl std::str::FromStr for Precision {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        let known = [Self::Int8, Self::F32].into_iter().find(|p| p.name() == name);
+        let known = [Self::Int8, Self::F32]
+            .into_iter()
+            .find(|p| p.name() == name);
         known.ok_or_else(|| format!("the precision is int8 or f32, not \"{name}\""))
     }
 }
@@ -74,7 +76,9 @@ impl Plan {
     /// Reads the first [`HEADER_BYTES`] of `model.safetensors`, or all of a shorter file.
     pub fn from_header(start: &[u8]) -> Result<Self, Error> {
         let invalid = |why: &str| Error::Weights(format!("this is no safetensors file ({why})"));
-        let (length, rest) = start.split_first_chunk().ok_or_else(|| invalid("it is empty"))?;
+        let (length, rest) = start
+            .split_first_chunk()
+            .ok_or_else(|| invalid("it is empty"))?;
         let length = usize::try_from(u64::from_le_bytes(*length)).ok();
         let header = length.and_then(|length| rest.get(..length));
         let header = header.ok_or_else(|| invalid("it has no header"))?;
@@ -82,9 +86,14 @@ impl Plan {
         let metadata: safetensors::tensor::Metadata =
             serde_json::from_slice(header).map_err(|error| invalid(&error.to_string()))?;
 
-        let mut pieces = vec![Piece { range: 0..8 + header.len() as u64, parts: Vec::new() }];
+        let mut pieces = vec![Piece {
+            range: 0..8 + header.len() as u64,
+            parts: Vec::new(),
+        }];
         for name in metadata.offset_keys() {
-            let info = metadata.info(&name).expect("the name comes from the header");
+            let info = metadata
+                .info(&name)
+                .expect("the name comes from the header");
             add_tensor(&mut pieces, &name, info);
         }
         Ok(Self { pieces })
@@ -105,11 +114,16 @@ fn add_tensor(pieces: &mut Vec<Piece>, name: &str, info: &TensorInfo) {
 
     let mut left = (info.data_offsets.1 - info.data_offsets.0) as u64;
     while left > 0 {
-        let piece = pieces.last_mut().expect("the header starts the first piece");
+        let piece = pieces
+            .last_mut()
+            .expect("the header starts the first piece");
         let at = piece.range.end;
         let room = PIECE_BYTES.saturating_sub(at - piece.range.start) / panel_bytes * panel_bytes;
         if room == 0 && !piece.range.is_empty() {
-            pieces.push(Piece { range: at..at, parts: Vec::new() });
+            pieces.push(Piece {
+                range: at..at,
+                parts: Vec::new(),
+            });
             continue;
         }
         let taken = left.min(room.max(panel_bytes));
@@ -117,7 +131,13 @@ fn add_tensor(pieces: &mut Vec<Piece>, name: &str, info: &TensorInfo) {
         left -= taken;
         if matches!(info.dtype, Dtype::BF16 | Dtype::F16 | Dtype::F32) {
             let (name, dtype, range) = (name.to_owned(), info.dtype, at..at + taken);
-            piece.parts.push(Part { name, dtype, columns, is_matrix, range });
+            piece.parts.push(Part {
+                name,
+                dtype,
+                columns,
+                is_matrix,
+                range,
+            });
         }
     }
 }
@@ -128,16 +148,24 @@ impl Piece {
         let expected = self.range.end - self.range.start;
         if bytes.len() as u64 != expected {
             let found = bytes.len();
-            return Err(Error::Weights(format!("a piece has {found} bytes, not {expected}")));
+            return Err(Error::Weights(format!(
+                "a piece has {found} bytes, not {expected}"
+            )));
         }
         let mut tensors = Vec::new();
         for part in &self.parts {
-            let [start, end] = [part.range.start, part.range.end].map(|at| (at - self.range.start) as usize);
+            let [start, end] =
+                [part.range.start, part.range.end].map(|at| (at - self.range.start) as usize);
             let (name, source) = (part.name.clone(), &bytes[start..end]);
             if part.is_matrix && precision == Precision::Int8 {
                 tensors.extend(quantized(name, source, part.dtype, part.columns)?);
             } else {
-                tensors.push(Stored { name, dtype: part.dtype, columns: part.columns, bytes: source.to_vec() });
+                tensors.push(Stored {
+                    name,
+                    dtype: part.dtype,
+                    columns: part.columns,
+                    bytes: source.to_vec(),
+                });
             }
         }
         serialize(&tensors, None)
@@ -153,7 +181,12 @@ pub(crate) struct Stored {
 }
 
 /// The values and the scales of a matrix.
-pub(crate) fn quantized(name: String, source: &[u8], dtype: Dtype, columns: usize) -> Result<[Stored; 2], Error> {
+pub(crate) fn quantized(
+    name: String,
+    source: &[u8],
+    dtype: Dtype,
+    columns: usize,
+) -> Result<[Stored; 2], Error> {
     let (mut values, mut scales) = (Vec::new(), Vec::new());
     // A panel at a time, so that the floats stay in the processor's cache.
     for panel in source.chunks(PANEL * columns * dtype.bitsize() / 8) {
@@ -162,8 +195,18 @@ pub(crate) fn quantized(name: String, source: &[u8], dtype: Dtype, columns: usiz
         scales.extend_from_slice(bytemuck::cast_slice(&panel.1));
     }
     Ok([
-        Stored { name: scales_name(&name), dtype: Dtype::F32, columns: columns / BLOCK, bytes: scales },
-        Stored { name, dtype: Dtype::I8, columns, bytes: values },
+        Stored {
+            name: scales_name(&name),
+            dtype: Dtype::F32,
+            columns: columns / BLOCK,
+            bytes: scales,
+        },
+        Stored {
+            name,
+            dtype: Dtype::I8,
+            columns,
+            bytes: values,
+        },
     ])
 }
 
@@ -171,9 +214,18 @@ pub(crate) fn scales_name(matrix: &str) -> String {
     format!("{matrix}.scales")
 }
 
-pub(crate) fn serialize(tensors: &[Stored], metadata: Option<HashMap<String, String>>) -> Result<Vec<u8>, Error> {
+pub(crate) fn serialize(
+    tensors: &[Stored],
+    metadata: Option<HashMap<String, String>>,
+) -> Result<Vec<u8>, Error> {
     let mut views = Vec::new();
-    for Stored { name, dtype, columns, bytes } in tensors {
+    for Stored {
+        name,
+        dtype,
+        columns,
+        bytes,
+    } in tensors
+    {
         let rows = bytes.len() * 8 / dtype.bitsize() / columns;
         views.push((name, TensorView::new(*dtype, vec![rows, *columns], bytes)?));
     }
@@ -184,8 +236,14 @@ pub(crate) fn floats(bytes: &[u8], dtype: Dtype) -> Result<Vec<f32>, Error> {
     let halves = bytes.as_chunks().0.iter();
     match dtype {
         Dtype::F32 => Ok(bytemuck::pod_collect_to_vec(bytes)),
-        Dtype::BF16 => Ok(halves.map(|&half| bf16::from_le_bytes(half).to_f32()).collect()),
-        Dtype::F16 => Ok(halves.map(|&half| f16::from_le_bytes(half).to_f32()).collect()),
-        _ => Err(Error::Weights(format!("a tensor holds {dtype}, not floats"))),
+        Dtype::BF16 => Ok(halves
+            .map(|&half| bf16::from_le_bytes(half).to_f32())
+            .collect()),
+        Dtype::F16 => Ok(halves
+            .map(|&half| f16::from_le_bytes(half).to_f32())
+            .collect()),
+        _ => Err(Error::Weights(format!(
+            "a tensor holds {dtype}, not floats"
+        ))),
     }
 }

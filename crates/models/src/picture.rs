@@ -16,7 +16,9 @@ pub const MAX_MEGAPIXELS: u64 = 128;
 pub enum PictureError {
     #[error("this is not a picture in JPEG, PNG, WebP, GIF, BMP or TIFF format")]
     Unknown,
-    #[error("this picture is in {0} format, which cannot be read here; save or export it as JPEG or PNG")]
+    #[error(
+        "this picture is in {0} format, which cannot be read here; save or export it as JPEG or PNG"
+    )]
     Unsupported(&'static str),
     #[error("this picture has {0} × {1} pixels, and the limit is {MAX_MEGAPIXELS} megapixels")]
     TooLarge(u32, u32),
@@ -46,8 +48,11 @@ impl Tile {
             }
             _ => {}
         }
-        let format = image::guess_format(file).ok().filter(|format| format.reading_enabled());
-        let mut reader = ImageReader::with_format(Cursor::new(file), format.ok_or(PictureError::Unknown)?);
+        let format = image::guess_format(file)
+            .ok()
+            .filter(|format| format.reading_enabled());
+        let mut reader =
+            ImageReader::with_format(Cursor::new(file), format.ok_or(PictureError::Unknown)?);
         // The library's own cap is below ours. Ours is checked before any pixel is decoded.
         let mut limits = image::Limits::default();
         limits.max_alloc = Some(8 * MAX_MEGAPIXELS * 1_000_000);
@@ -73,8 +78,13 @@ impl Tile {
         let source = ImageRef::new(width, height, &picture, PixelType::U8x3).map_err(damaged)?;
         let mut tile = Image::new(SIDE as u32, SIDE as u32, PixelType::U8x3);
         let lanczos = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::Lanczos3));
-        Resizer::new().resize(&source, &mut tile, &lanczos).map_err(damaged)?;
-        Ok(Self { pixels: tile.into_vec(), original_size: (width, height) })
+        Resizer::new()
+            .resize(&source, &mut tile, &lanczos)
+            .map_err(damaged)?;
+        Ok(Self {
+            pixels: tile.into_vec(),
+            original_size: (width, height),
+        })
     }
 
     /// `[y, x, colour]`
@@ -90,6 +100,8 @@ fn over_white(picture: DynamicImage) -> RgbImage {
     let picture = picture.into_rgba8();
     RgbImage::from_fn(picture.width(), picture.height(), |x, y| {
         let [red, green, blue, alpha] = picture[(x, y)].0.map(u32::from);
-        [red, green, blue].map(|value| ((value * alpha + 255 * (255 - alpha) + 127) / 255) as u8).into()
+        [red, green, blue]
+            .map(|value| ((value * alpha + 255 * (255 - alpha) + 127) / 255) as u8)
+            .into()
     })
 }

@@ -54,10 +54,20 @@ pub struct Signals {
 impl Signals {
     pub fn new(reading: Reading, image_tokens: usize) -> Self {
         let summary = |head: &[f32]| {
-            let peak = head.iter().fold(0.0, |peak, &weight| if weight > peak { weight } else { peak });
+            let peak = head.iter().fold(
+                0.0,
+                |peak, &weight| if weight > peak { weight } else { peak },
+            );
             [head.iter().sum::<f32>().sqrt(), peak.sqrt()]
         };
-        Self { attention: reading.focus.chunks(image_tokens).flat_map(summary).collect(), states: reading.states }
+        Self {
+            attention: reading
+                .focus
+                .chunks(image_tokens)
+                .flat_map(summary)
+                .collect(),
+            states: reading.states,
+        }
     }
 
     /// The head's input for a token: the signals once it has been fed back, and the attention at
@@ -88,7 +98,12 @@ impl Parameters {
     /// The bytes of a safetensors file, with the large matrix in int8.
     pub fn save(&self, card: &Card) -> Result<Vec<u8>, Error> {
         let matrix = bytemuck::cast_slice(&self.hidden);
-        let mut tensors = Vec::from(pack::quantized("hidden.weight".into(), matrix, Dtype::F32, card.inputs)?);
+        let mut tensors = Vec::from(pack::quantized(
+            "hidden.weight".into(),
+            matrix,
+            Dtype::F32,
+            card.inputs,
+        )?);
         for (name, values) in [
             ("mean", &self.mean[..]),
             ("scale", &self.scale),
@@ -97,9 +112,18 @@ impl Parameters {
             ("output.bias", &[self.output_bias]),
         ] {
             let bytes = bytemuck::cast_slice(values).to_vec();
-            tensors.push(Stored { name: name.into(), dtype: Dtype::F32, columns: 1, bytes });
+            tensors.push(Stored {
+                name: name.into(),
+                dtype: Dtype::F32,
+                columns: 1,
+                bytes,
+            });
         }
-        let card = serde_json::to_string(&Versioned { format: FORMAT, card: card.clone() }).map_err(unusable)?;
+        let card = serde_json::to_string(&Versioned {
+            format: FORMAT,
+            card: card.clone(),
+        })
+        .map_err(unusable)?;
         pack::serialize(&tensors, Some([(CARD.to_owned(), card)].into()))
     }
 }
@@ -121,10 +145,16 @@ fn unusable(error: impl ToString) -> Error {
 impl Card {
     pub fn read(file: &[u8]) -> Result<Self, Error> {
         let (_, header) = SafeTensors::read_metadata(file).map_err(unusable)?;
-        let card = header.metadata().as_ref().and_then(|metadata| metadata.get(CARD));
+        let card = header
+            .metadata()
+            .as_ref()
+            .and_then(|metadata| metadata.get(CARD));
         let card = card.ok_or_else(|| unusable("this safetensors file holds no verifier"))?;
         match serde_json::from_str(card).map_err(unusable)? {
-            Versioned { format: FORMAT, card } => Ok(card),
+            Versioned {
+                format: FORMAT,
+                card,
+            } => Ok(card),
             _ => Err(unusable("it was written by a newer Doubletake")),
         }
     }
@@ -152,13 +182,30 @@ impl Verifier {
     /// ⟨UN⟩ for the output of [`Signals::features`].
     pub fn un(&self, features: &[f32]) -> Result<f32, Error> {
         if features.len() != self.card.inputs {
-            return Err(unusable(format!("it takes {} inputs, not {}", self.card.inputs, features.len())));
+            return Err(unusable(format!(
+                "it takes {} inputs, not {}",
+                self.card.inputs,
+                features.len()
+            )));
         }
         let standard = features.iter().zip(&self.mean).zip(&self.scale);
         let standard = standard.map(|((x, mean), scale)| ((x - mean) * scale).clamp(-CLIP, CLIP));
-        let x = Tensor::from_data(TensorData::new(standard.collect(), [1, features.len()]), &Device::flex());
-        let hidden: Vec<f32> = self.hidden.forward(x, None).into_data().try_into_vec().map_err(unusable)?;
-        let logit = hidden.iter().zip(&self.output).map(|(x, weight)| x * weight).sum::<f32>() + self.output_bias;
+        let x = Tensor::from_data(
+            TensorData::new(standard.collect(), [1, features.len()]),
+            &Device::flex(),
+        );
+        let hidden: Vec<f32> = self
+            .hidden
+            .forward(x, None)
+            .into_data()
+            .try_into_vec()
+            .map_err(unusable)?;
+        let logit = hidden
+            .iter()
+            .zip(&self.output)
+            .map(|(x, weight)| x * weight)
+            .sum::<f32>()
+            + self.output_bias;
         Ok(1.0 / (1.0 + libm::expf(-logit)))
     }
 }

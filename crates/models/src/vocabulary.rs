@@ -28,8 +28,13 @@ impl Vocabulary {
         };
         let alphabet = byte_alphabet();
         let spell = |id| {
-            let written = tokenizer.decode_tokens(&[id], &DecodeOptions::default()).concat();
-            written.chars().filter_map(|c| alphabet.get(c as usize).copied()).collect()
+            let written = tokenizer
+                .decode_tokens(&[id], &DecodeOptions::default())
+                .concat();
+            written
+                .chars()
+                .filter_map(|c| alphabet.get(c as usize).copied())
+                .collect()
         };
         Ok(Self {
             bytes: (0..size as u32).map(spell).collect(),
@@ -51,7 +56,11 @@ impl Vocabulary {
 
     /// The tokens of a user's text. The name of a special token stays text.
     pub fn encode(&self, text: &str) -> Result<Vec<u32>, Error> {
-        encode(&self.tokenizer, text, &EncodeOptions::no_specials().with_encode_special_tokens(true))
+        encode(
+            &self.tokenizer,
+            text,
+            &EncodeOptions::no_specials().with_encode_special_tokens(true),
+        )
     }
 
     /// The tokens of a text in the answer's place, where the model begins with a space.
@@ -66,23 +75,40 @@ impl Vocabulary {
 
     /// The part of the prompt that follows the image tokens.
     pub fn after_image(&self, question: &str) -> Result<Vec<u32>, Error> {
-        Ok([vec![self.after_image], self.encode(question)?, vec![self.end], self.encode(BEFORE_ANSWER)?].concat())
+        Ok([
+            vec![self.after_image],
+            self.encode(question)?,
+            vec![self.end],
+            self.encode(BEFORE_ANSWER)?,
+        ]
+        .concat())
     }
 }
 
 /// Reads a tokenizer whose tokens must fit an embedding of `size` rows.
 pub(crate) fn load(json: &[u8], size: usize) -> Result<Tokenizer, Error> {
-    let tokenizer = tokenizers::from_bytes(json).map_err(|error| Error::Tokenizer(error.to_string()))?;
+    let tokenizer =
+        tokenizers::from_bytes(json).map_err(|error| Error::Tokenizer(error.to_string()))?;
     match tokenizer.get_vocab_size(true) {
-        tokens if tokens > size => Err(Error::Tokenizer(format!("it has {tokens} tokens, and the model {size}"))),
+        tokens if tokens > size => Err(Error::Tokenizer(format!(
+            "it has {tokens} tokens, and the model {size}"
+        ))),
         _ => Ok(tokenizer),
     }
 }
 
-pub(crate) fn encode(tokenizer: &Tokenizer, text: &str, options: &EncodeOptions) -> Result<Vec<u32>, Error> {
+pub(crate) fn encode(
+    tokenizer: &Tokenizer,
+    text: &str,
+    options: &EncodeOptions,
+) -> Result<Vec<u32>, Error> {
     let encodings = tokenizer.encode(text, options).wait();
     let encodings = encodings.map_err(|error| Error::Tokenizer(error.to_string()))?;
-    Ok(encodings.iter().flat_map(|encoding| encoding.ids()).copied().collect())
+    Ok(encodings
+        .iter()
+        .flat_map(|encoding| encoding.ids())
+        .copied()
+        .collect())
 }
 
 /// The byte for each character of byte-level BPE: printable bytes stand for themselves, and the

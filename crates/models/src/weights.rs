@@ -90,11 +90,14 @@ impl Weights {
                 Dtype::I8 => (tensor.data(), piece.tensor(&pack::scales_name(name))?),
                 _ => (&[][..], tensor.clone()),
             };
-            self.tables.entry(name.to_owned()).or_default().append(Table {
-                columns: tensor.shape().iter().skip(1).product(),
-                values: bytemuck::pod_collect_to_vec(values),
-                floats: pack::floats(floats.data(), floats.dtype())?,
-            });
+            self.tables
+                .entry(name.to_owned())
+                .or_default()
+                .append(Table {
+                    columns: tensor.shape().iter().skip(1).product(),
+                    values: bytemuck::pod_collect_to_vec(values),
+                    floats: pack::floats(floats.data(), floats.dtype())?,
+                });
         }
         Ok(())
     }
@@ -111,7 +114,12 @@ impl Weights {
             Precision::Int8 => Form::Fused,
             Precision::F32 => Form::Plain,
         };
-        Loader { weights: self, device: device.clone(), form, workload }
+        Loader {
+            weights: self,
+            device: device.clone(),
+            form,
+            workload,
+        }
     }
 }
 
@@ -128,7 +136,9 @@ impl Loader {
     pub fn table(&mut self, name: &str, rows: usize, columns: usize) -> Result<Table, Error> {
         match self.weights.tables.remove(name) {
             Some(table) if table.has_shape(rows, columns) => Ok(table),
-            Some(_) => Err(Error::Weights(format!("{name} should be {rows} × {columns}"))),
+            Some(_) => Err(Error::Weights(format!(
+                "{name} should be {rows} × {columns}"
+            ))),
             None => Err(Error::Weights(format!("{name} is missing"))),
         }
     }
@@ -141,7 +151,12 @@ impl Loader {
     }
 
     /// Joins the vectors `NAME.suffix`, if the first of them exists.
-    fn vector(&mut self, parts: &[(&str, usize)], prefix: &str, suffix: &str) -> Result<Option<Tensor<1>>, Error> {
+    fn vector(
+        &mut self,
+        parts: &[(&str, usize)],
+        prefix: &str,
+        suffix: &str,
+    ) -> Result<Option<Tensor<1>>, Error> {
         let mut values = Vec::new();
         for (name, length) in parts {
             let name = format!("{prefix}{name}.{suffix}");
@@ -151,36 +166,64 @@ impl Loader {
             values.extend(self.floats(&name, *length, 1)?);
         }
         let shape = [values.len()];
-        Ok(Some(Tensor::from_data(TensorData::new(values, shape), &self.device)))
+        Ok(Some(Tensor::from_data(
+            TensorData::new(values, shape),
+            &self.device,
+        )))
     }
 
-    pub fn norm(&mut self, prefix: &str, name: &str, width: usize, epsilon: f32) -> Result<Norm, Error> {
+    pub fn norm(
+        &mut self,
+        prefix: &str,
+        name: &str,
+        width: usize,
+        epsilon: f32,
+    ) -> Result<Norm, Error> {
         let missing = || Error::Weights(format!("{prefix}{name}.weight is missing"));
         Ok(Norm {
-            weight: self.vector(&[(name, width)], prefix, "weight")?.ok_or_else(missing)?,
+            weight: self
+                .vector(&[(name, width)], prefix, "weight")?
+                .ok_or_else(missing)?,
             bias: self.vector(&[(name, width)], prefix, "bias")?,
             epsilon,
         })
     }
 
     /// One layer that stacks the checkpoint's layers `parts`, each a name and its outputs.
-    pub fn linear(&mut self, prefix: &str, parts: &[(&str, usize)], inputs: usize) -> Result<Linear, Error> {
+    pub fn linear(
+        &mut self,
+        prefix: &str,
+        parts: &[(&str, usize)],
+        inputs: usize,
+    ) -> Result<Linear, Error> {
         let mut stacked = Table::default();
         for (name, outputs) in parts {
             stacked.append(self.table(&format!("{prefix}{name}.weight"), *outputs, inputs)?);
         }
         let bias = self.vector(parts, prefix, "bias")?;
-        Ok(Linear { bias, ..self.layer(stacked) })
+        Ok(Linear {
+            bias,
+            ..self.layer(stacked)
+        })
     }
 
     /// A layer in as many parts as WebGPU's default limit of 128 MiB a binding asks for.
-    pub fn split_linear(&mut self, name: &str, outputs: usize, inputs: usize) -> Result<Vec<Linear>, Error> {
+    pub fn split_linear(
+        &mut self,
+        name: &str,
+        outputs: usize,
+        inputs: usize,
+    ) -> Result<Vec<Linear>, Error> {
         let mut table = self.table(&format!("{name}.weight"), outputs, inputs)?;
         let most = (128 << 20) / size_of::<f32>() / inputs * inputs;
         let mut parts = Vec::new();
         while table.floats.len() > most {
             let floats = table.floats.drain(..most).collect();
-            parts.push(self.layer(Table { columns: inputs, values: Vec::new(), floats }));
+            parts.push(self.layer(Table {
+                columns: inputs,
+                values: Vec::new(),
+                floats,
+            }));
         }
         parts.push(self.layer(table));
         Ok(parts)

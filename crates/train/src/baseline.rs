@@ -24,7 +24,12 @@ pub struct Baseline<M> {
 
 impl<M: Model> Baseline<M> {
     pub fn new(model: M, signal: Signal, seed: u64) -> Self {
-        Self { model, signal, random: ChaCha8Rng::seed_from_u64(seed), entropies: Vec::new() }
+        Self {
+            model,
+            signal,
+            random: ChaCha8Rng::seed_from_u64(seed),
+            entropies: Vec::new(),
+        }
     }
 }
 
@@ -39,7 +44,7 @@ impl<M: Model> Model for Baseline<M> {
 
     async fn start(&mut self, sequence: usize, question: &str) -> Result<Output, ModelError> {
         let output = self.model.start(sequence, question).await?;
-        self.entropies = vec![(decode::entropy(&output.logits), 0.0)];
+        self.entropies = vec![(entropy(&output)?, 0.0)];
         Ok(output)
     }
 
@@ -50,7 +55,7 @@ impl<M: Model> Model for Baseline<M> {
             let (choice, word) = self.entropies[row.length];
             let continues = matches!(row.input, Input::Token(token) if self.bytes(token).first().is_some_and(u8::is_ascii_alphabetic));
             let word = if continues { word } else { choice };
-            self.entropies.push((decode::entropy(&output.logits), word));
+            self.entropies.push((entropy(output)?, word));
             output.un = Some(match self.signal {
                 Signal::Entropy => 1.0 - (-word).exp(),
                 Signal::Random => self.random.random(),
@@ -58,4 +63,8 @@ impl<M: Model> Model for Baseline<M> {
         }
         Ok(outputs)
     }
+}
+
+fn entropy(output: &Output) -> Result<f32, ModelError> {
+    decode::entropy(output).map_err(|error| ModelError::Failed(error.to_string()))
 }

@@ -53,14 +53,28 @@ impl Corpus {
         let synonyms = Synonyms::default();
         let truth = Truth::read(&labels.instances, labels.captions.as_ref(), &synonyms)?;
         let references = labels.captions.as_ref().map(read_references).transpose()?;
-        let mut pairs = labels.pairs.as_ref().map(read_pairs).transpose()?.unwrap_or_default();
+        let mut pairs = labels
+            .pairs
+            .as_ref()
+            .map(read_pairs)
+            .transpose()?
+            .unwrap_or_default();
 
         let mut pictures = Vec::new();
-        for entry in folder.read_dir().with_context(|| format!("cannot read {}", folder.display()))? {
+        for entry in folder
+            .read_dir()
+            .with_context(|| format!("cannot read {}", folder.display()))?
+        {
             let entry = entry?;
             let name = entry.file_name().to_string_lossy().into_owned();
-            let Some(classes) = truth.classes(&name) else { continue };
-            let captions = references.as_ref().and_then(|all| all.get(&name)).cloned().unwrap_or_default();
+            let Some(classes) = truth.classes(&name) else {
+                continue;
+            };
+            let captions = references
+                .as_ref()
+                .and_then(|all| all.get(&name))
+                .cloned()
+                .unwrap_or_default();
             pictures.push(Picture {
                 path: entry.path(),
                 classes: classes.clone(),
@@ -70,7 +84,12 @@ impl Corpus {
                 name,
             });
         }
-        ensure!(!pictures.is_empty(), "{} lists no picture of {}", labels.instances.name, folder.display());
+        ensure!(
+            !pictures.is_empty(),
+            "{} lists no picture of {}",
+            labels.instances.name,
+            folder.display()
+        );
         pictures.sort_by_cached_key(Picture::seed);
         Ok(Self { pictures, synonyms })
     }
@@ -80,10 +99,18 @@ impl Corpus {
         let things: Vec<BTreeSet<&String>> = self
             .pictures
             .iter()
-            .map(|picture| picture.phrases.iter().map(|phrase| &phrase.head).chain(&picture.classes).collect())
+            .map(|picture| {
+                picture
+                    .phrases
+                    .iter()
+                    .map(|phrase| &phrase.head)
+                    .chain(&picture.classes)
+                    .collect()
+            })
             .collect();
         let nearest = |(index, own): (usize, &BTreeSet<&String>)| {
-            let mut others: Vec<usize> = (0..things.len()).filter(|&other| other != index).collect();
+            let mut others: Vec<usize> =
+                (0..things.len()).filter(|&other| other != index).collect();
             others.sort_by_cached_key(|&other| {
                 let shared = own.intersection(&things[other]).count();
                 std::cmp::Reverse(1000 * shared / (own.len() + things[other].len()).max(1))
@@ -103,12 +130,17 @@ impl Picture {
 }
 
 pub(crate) fn checkable(text: &str) -> impl DoubleEndedIterator<Item = Phrase> + use<> {
-    concepts::phrases(text).into_iter().filter(|phrase| phrase.checkable)
+    concepts::phrases(text)
+        .into_iter()
+        .filter(|phrase| phrase.checkable)
 }
 
 fn read_pairs(file: &File) -> Result<HashMap<String, Vec<Pair>>> {
     let mut pairs: HashMap<_, Vec<_>> = HashMap::new();
-    let bytes = file.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&file.bytes);
+    let bytes = file
+        .bytes
+        .strip_prefix("\u{feff}".as_bytes())
+        .unwrap_or(&file.bytes);
     for pair in serde_json::Deserializer::from_slice(bytes).into_iter::<Pair>() {
         let pair = pair.with_context(|| file.name.clone())?;
         pairs.entry(pair.filename.clone()).or_default().push(pair);

@@ -19,7 +19,8 @@ pub fn auroc(cases: &[(f32, bool)]) -> f64 {
 pub fn calibration_error(cases: &[(f32, bool)]) -> f64 {
     let mut gaps = [0.0; 10];
     for &(probability, happened) in cases {
-        gaps[((probability * 10.0) as usize).min(9)] += f64::from(probability) - f64::from(happened);
+        gaps[((probability * 10.0) as usize).min(9)] +=
+            f64::from(probability) - f64::from(happened);
     }
     gaps.iter().map(|gap: &f64| gap.abs()).sum::<f64>() / cases.len() as f64
 }
@@ -33,9 +34,16 @@ pub fn calibrate(cases: &[(f32, bool)]) -> (f32, f32) {
         let (mut gradient, mut hessian) = ([slope - 1.0, offset], [1.0, 0.0, 1.0]);
         for &(logit, happened) in cases {
             let probability = sigmoid(slope * logit + offset);
-            let (error, curvature) = (probability - f32::from(happened), probability * (1.0 - probability));
+            let (error, curvature) = (
+                probability - f32::from(happened),
+                probability * (1.0 - probability),
+            );
             gradient = [gradient[0] + error * logit, gradient[1] + error];
-            hessian = [hessian[0] + curvature * logit * logit, hessian[1] + curvature * logit, hessian[2] + curvature];
+            hessian = [
+                hessian[0] + curvature * logit * logit,
+                hessian[1] + curvature * logit,
+                hessian[2] + curvature,
+            ];
         }
         let step = 0.5 / (hessian[0] * hessian[2] - hessian[1] * hessian[1]);
         slope -= (step * (hessian[2] * gradient[0] - hessian[1] * gradient[1])).clamp(-0.5, 0.5);

@@ -24,7 +24,11 @@ fn golden() -> Golden {
 /// The length of the difference, over the length of what is expected.
 fn relative_error(actual: &[f32], expected: &[f32]) -> f32 {
     assert_eq!(actual.len(), expected.len());
-    let gap: f32 = actual.iter().zip(expected).map(|(a, b)| (a - b).powi(2)).sum();
+    let gap: f32 = actual
+        .iter()
+        .zip(expected)
+        .map(|(a, b)| (a - b).powi(2))
+        .sum();
     (gap / expected.iter().map(|x| x * x).sum::<f32>()).sqrt()
 }
 
@@ -40,7 +44,10 @@ fn features_and_logits_match() {
         let logits = block_on(engine.with_session(&features, go_on, async |session| {
             let mut outputs = vec![session.start(0, &golden.prompt).await?];
             outputs.extend(session.step(rows(0, &golden.forced_ids)).await?);
-            Ok(outputs.into_iter().flat_map(|output| output.logits).collect::<Vec<_>>())
+            Ok(outputs
+                .into_iter()
+                .flat_map(|output| output.logits)
+                .collect::<Vec<_>>())
         }));
         let error = relative_error(&logits.unwrap(), &golden.logits.concat());
         assert!(error < tolerance, "logits at {precision:?}: {error}");
@@ -50,9 +57,17 @@ fn features_and_logits_match() {
 #[test]
 fn greedy_tokens_match() {
     let (golden, (engine, features)) = (golden(), tiny(Precision::F32));
-    let settings = Settings { max_tokens: golden.greedy_ids.len(), ..Settings::new(Method::Greedy) };
+    let settings = Settings {
+        max_tokens: golden.greedy_ids.len(),
+        ..Settings::new(Method::Greedy)
+    };
     let mut events = Vec::new();
     block_on(engine.caption(&features, &settings, |event| events.push(event), go_on)).unwrap();
-    let ids: Vec<u32> = View::of(&events).kept.tokens.iter().map(|token| token.id).collect();
+    let ids: Vec<u32> = View::of(&events)
+        .kept
+        .tokens
+        .iter()
+        .map(|token| token.id)
+        .collect();
     assert_eq!(ids, golden.greedy_ids);
 }

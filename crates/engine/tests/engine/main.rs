@@ -8,7 +8,10 @@ use models::Weights;
 use pollster::block_on;
 
 fn fixture(name: &str) -> Vec<u8> {
-    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures/tiny-model");
+    let folder = concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/../../tests/fixtures/tiny-model"
+    );
     std::fs::read(format!("{folder}/{name}")).expect(name)
 }
 
@@ -22,11 +25,16 @@ fn tiny(precision: Precision) -> (Engine, Features) {
         weights: Weights::from_checkpoint(&fixture("model.safetensors"), precision).unwrap(),
     };
     let engine = Engine::new(checkpoint, &Device::flex()).unwrap();
-    let features = block_on(engine.encode(&Tile::decode(&fixture("picture.png")).unwrap(), go_on)).unwrap();
+    let features =
+        block_on(engine.encode(&Tile::decode(&fixture("picture.png")).unwrap(), go_on)).unwrap();
     (engine, features)
 }
 
 fn rows(length: usize, tokens: &[u32]) -> Vec<decode::Row> {
-    let row = |(length, &token)| decode::Row { sequence: 0, length, input: decode::Input::Token(token) };
+    let row = |(length, &token)| decode::Row {
+        sequence: 0,
+        length,
+        input: decode::Input::Token(token),
+    };
     (length..).zip(tokens).map(row).collect()
 }

@@ -16,7 +16,9 @@ impl Fused for Flex {
         let width = x.shape()[1];
         let mut x = owned(x);
         if let Some(norm) = row_norm(&norm) {
-            x.storage_mut().chunks_mut(width).for_each(|row| norm.apply(row));
+            x.storage_mut()
+                .chunks_mut(width)
+                .for_each(|row| norm.apply(row));
         }
         x
     }
@@ -69,7 +71,11 @@ impl Fused for Flex {
             spec,
         }
         .run(cache.storage_mut(), focus.storage_mut());
-        (tensor([qkv.shape()[0], spec.query_width()], output), cache, focus)
+        (
+            tensor([qkv.shape()[0], spec.query_width()], output),
+            cache,
+            focus,
+        )
     }
 }
 
@@ -95,5 +101,9 @@ fn row_norm(norm: &RowNorm<Flex>) -> Option<Norm<'_>> {
         RowNorm::Rms(weight, epsilon) => (weight, None, *epsilon),
         RowNorm::Layer(weight, bias, epsilon) => (weight, Some(bias.storage()), *epsilon),
     };
-    Some(Norm { weight: weight.storage(), bias, epsilon })
+    Some(Norm {
+        weight: weight.storage(),
+        bias,
+        epsilon,
+    })
 }

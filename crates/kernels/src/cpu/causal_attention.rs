@@ -18,21 +18,35 @@ pub struct CausalAttention<'a> {
 impl CausalAttention<'_> {
     /// Returns `[rows, query width]`.
     pub fn run(&self, cache: &mut [f32], focus: &mut [f32]) -> Vec<f32> {
-        let AttentionSpec { heads, head_width, image_tokens, block, .. } = self.spec;
+        let AttentionSpec {
+            heads,
+            head_width,
+            image_tokens,
+            block,
+            ..
+        } = self.spec;
         self.store(cache);
         let rows = self.places.len();
         let focus_stride = focus.len() / rows;
         let mut output = vec![0.0; rows * heads * head_width];
         let (outputs, focus) = (Shared::new(&mut output), Shared::new(focus));
         // Heads that share keys stay on one core, unless that would leave cores waiting.
-        let group = if rows > 1 { heads / self.spec.key_value_heads } else { 1 };
+        let group = if rows > 1 {
+            heads / self.spec.key_value_heads
+        } else {
+            1
+        };
         threads::for_each(rows * heads / group, &|task| {
             for index in task * group..(task + 1) * group {
                 let (row, head) = (index / heads, index % heads);
                 let focus_at = row * focus_stride + (block * heads + head) * image_tokens;
                 // SAFETY: each task has its own heads of its own row.
-                let (output, focus) =
-                    unsafe { (outputs.part(index * head_width, head_width), focus.part(focus_at, image_tokens)) };
+                let (output, focus) = unsafe {
+                    (
+                        outputs.part(index * head_width, head_width),
+                        focus.part(focus_at, image_tokens),
+                    )
+                };
                 with_simd!(S => self.attend(row, head, cache, output, focus));
             }
         });
@@ -70,10 +84,21 @@ impl CausalAttention<'_> {
     }
 
     #[inline(always)]
-    fn attend(&self, row: usize, head: usize, cache: &[f32], output: &mut [f32], focus: &mut [f32]) {
+    fn attend(
+        &self,
+        row: usize,
+        head: usize,
+        cache: &[f32],
+        output: &mut [f32],
+        focus: &mut [f32],
+    ) {
         let (head_width, key_width) = (self.spec.head_width, self.spec.key_width());
-        let (start, length) = (self.places[row][0] as usize, self.places[row][1] as usize + 1);
-        let entries = cache[start * 2 * key_width..][..length * 2 * key_width].chunks_exact(2 * key_width);
+        let (start, length) = (
+            self.places[row][0] as usize,
+            self.places[row][1] as usize + 1,
+        );
+        let entries =
+            cache[start * 2 * key_width..][..length * 2 * key_width].chunks_exact(2 * key_width);
         let column = head / (self.spec.heads / self.spec.key_value_heads) * head_width;
 
         // The output's place holds the query until the scores are known.
@@ -83,7 +108,11 @@ impl CausalAttention<'_> {
         for (score, entry) in weights.iter_mut().zip(entries.clone()) {
             let key = &entry[column..][..head_width];
             // The usual width is named, so that its loop unrolls.
-            let product = if head_width == 64 { dot(&output[..64], &key[..64]) } else { dot(output, key) };
+            let product = if head_width == 64 {
+                dot(&output[..64], &key[..64])
+            } else {
+                dot(output, key)
+            };
             *score = product * softening;
         }
         let scale = 1.0 / exponentiate(&mut weights);
@@ -102,7 +131,9 @@ impl CausalAttention<'_> {
         }
 
         focus.fill(0.0);
-        let on_image = weights[..length].get(self.spec.image_start..).unwrap_or_default();
+        let on_image = weights[..length]
+            .get(self.spec.image_start..)
+            .unwrap_or_default();
         for (share, weight) in focus.iter_mut().zip(on_image) {
             *share = weight * scale;
         }

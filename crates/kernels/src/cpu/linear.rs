@@ -67,12 +67,19 @@ impl Linear<'_> {
 
     fn quantize<const R: usize>(&self) -> Quantized<R> {
         let (groups, pairs) = (self.rows().div_ceil(R), self.inputs / 2);
-        let mut x = Quantized { pairs: vec![[0; R]; groups * pairs], scales: vec![[0.0; R]; groups] };
+        let mut x = Quantized {
+            pairs: vec![[0; R]; groups * pairs],
+            scales: vec![[0.0; R]; groups],
+        };
         let (all_pairs, all_scales) = (Shared::new(&mut x.pairs), Shared::new(&mut x.scales));
         threads::for_each(groups, &|group| {
             // SAFETY: each task has its own group.
-            let (pairs, scales) =
-                unsafe { (all_pairs.part(group * pairs, pairs), &mut all_scales.part(group, 1)[0]) };
+            let (pairs, scales) = unsafe {
+                (
+                    all_pairs.part(group * pairs, pairs),
+                    &mut all_scales.part(group, 1)[0],
+                )
+            };
             let rows = &self.x[group * R * self.inputs..];
             let mut normalised = Vec::new();
             with_simd!(S => for (at, mut row) in rows.chunks(self.inputs).take(R).enumerate() {
@@ -99,9 +106,18 @@ impl Linear<'_> {
 
     /// Computes the output columns of `panels`, for all rows.
     #[inline(always)]
-    fn fill_panels<S: Simd, const R: usize>(&self, x: &Quantized<R>, panels: Range<usize>, output: &Shared<f32>) {
+    fn fill_panels<S: Simd, const R: usize>(
+        &self,
+        x: &Quantized<R>,
+        panels: Range<usize>,
+        output: &Shared<f32>,
+    ) {
         let (rows, outputs) = (self.rows(), self.outputs());
-        let parts = if self.activation == Activation::SwiGlu { 2 } else { 1 };
+        let parts = if self.activation == Activation::SwiGlu {
+            2
+        } else {
+            1
+        };
         let (mut wide, mut scratch) = (Vec::new(), Vec::new());
         if self.workload == Workload::Encoder {
             wide = vec![WidePanel::new(self.inputs); parts];
@@ -138,7 +154,12 @@ impl Linear<'_> {
     }
 
     #[inline(always)]
-    fn scale_and_bias<const R: usize>(&self, tile: &mut Tile<f32, R>, scales: &[f32; R], panel: usize) {
+    fn scale_and_bias<const R: usize>(
+        &self,
+        tile: &mut Tile<f32, R>,
+        scales: &[f32; R],
+        panel: usize,
+    ) {
         for (values, scale) in tile.iter_mut().zip(scales) {
             for value in values.iter_mut() {
                 *value *= scale;

@@ -39,7 +39,12 @@ pub fn sum(x: &[f32]) -> f32 {
 #[inline(always)]
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {
     let mut sums = Lanes::default();
-    for (&a, &b) in a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0) {
+    for (&a, &b) in a
+        .as_chunks::<LANES>()
+        .0
+        .iter()
+        .zip(b.as_chunks::<LANES>().0)
+    {
         let (a, b): (Lanes, Lanes) = (cast(a), cast(b));
         for vector in 0..sums.len() {
             sums[vector] += a[vector] * b[vector];
@@ -81,7 +86,10 @@ pub fn exponentiate(scores: &mut [f32]) -> f32 {
             most[vector] = most[vector].fast_max(scores[vector]);
         }
     }
-    let [a, b, c, d] = most[0].fast_max(most[1]).fast_max(most[2].fast_max(most[3])).to_array();
+    let [a, b, c, d] = most[0]
+        .fast_max(most[1])
+        .fast_max(most[2].fast_max(most[3]))
+        .to_array();
     let largest = max(max(a, b), max(c, d));
     for score in scores.iter_mut() {
         *score = exp(*score - largest);

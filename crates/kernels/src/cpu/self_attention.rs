@@ -55,7 +55,10 @@ impl Head<'_> {
         let mut scratch = vec![[0.0; 2 * PANEL]; self.head_width / 2];
         for (index, panel) in panels.iter_mut().enumerate() {
             for (row, token) in (index * PANEL..self.tokens).take(PANEL).enumerate() {
-                for (pairs, pair) in scratch.iter_mut().zip(self.vector(token, 1).as_chunks::<2>().0) {
+                for (pairs, pair) in scratch
+                    .iter_mut()
+                    .zip(self.vector(token, 1).as_chunks::<2>().0)
+                {
                     pairs[2 * row..][..2].copy_from_slice(pair);
                 }
             }
@@ -71,7 +74,10 @@ impl Head<'_> {
         let mut scratch = vec![[0.0; 2 * PANEL]; padded / 2];
         for (index, panel) in panels.iter_mut().enumerate() {
             for token in 0..self.tokens {
-                for (row, &value) in self.vector(token, 2)[index * PANEL..][..PANEL].iter().enumerate() {
+                for (row, &value) in self.vector(token, 2)[index * PANEL..][..PANEL]
+                    .iter()
+                    .enumerate()
+                {
                     scratch[token / 2][2 * row + token % 2] = value;
                 }
             }

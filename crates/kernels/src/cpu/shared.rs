@@ -14,7 +14,11 @@ unsafe impl<T: Send> Sync for Shared<'_, T> {}
 
 impl<'a, T> Shared<'a, T> {
     pub fn new(buffer: &'a mut [T]) -> Self {
-        Self { start: buffer.as_mut_ptr(), length: buffer.len(), borrow: PhantomData }
+        Self {
+            start: buffer.as_mut_ptr(),
+            length: buffer.len(),
+            borrow: PhantomData,
+        }
     }
 
     /// # Safety

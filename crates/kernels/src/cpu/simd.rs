@@ -45,7 +45,9 @@ impl Simd for Baseline {
 
     #[inline(always)]
     fn load_i16(values: &[i16]) -> Self {
-        Self(bytemuck::pod_read_unaligned(bytemuck::cast_slice(&values[..8])))
+        Self(bytemuck::pod_read_unaligned(bytemuck::cast_slice(
+            &values[..8],
+        )))
     }
 
     #[inline(always)]

@@ -50,7 +50,12 @@ fn round(x: f32) -> i16 {
 #[inline(always)]
 pub fn quantize_row<const R: usize>(row: &[f32], rows: &mut [[i32; R]], at: usize) -> f32 {
     let (factor, scale) = scaling(dot(row, row));
-    for (values, rows) in row.as_chunks::<PANEL>().0.iter().zip(rows.as_chunks_mut::<8>().0) {
+    for (values, rows) in row
+        .as_chunks::<PANEL>()
+        .0
+        .iter()
+        .zip(rows.as_chunks_mut::<8>().0)
+    {
         let mut rounded = [0; PANEL];
         for lane in 0..PANEL {
             rounded[lane] = round(values[lane] * factor);
@@ -64,7 +69,10 @@ pub fn quantize_row<const R: usize>(row: &[f32], rows: &mut [[i32; R]], at: usiz
 }
 
 #[inline(always)]
-fn multiply<S: Simd, W: Weight, const R: usize>(rows: &[[i32; R]], panel: &[Pairs<W>]) -> Tile<i32, R> {
+fn multiply<S: Simd, W: Weight, const R: usize>(
+    rows: &[[i32; R]],
+    panel: &[Pairs<W>],
+) -> Tile<i32, R> {
     // Eight sums at most, so that they stay in registers.
     let vectors = (PANEL / S::LANES).min(8 / R);
     let mut tile = [[0; PANEL]; R];
@@ -125,7 +133,10 @@ pub struct WidePanel {
 
 impl WidePanel {
     pub fn new(columns: usize) -> Self {
-        Self { values: vec![[0; 2 * PANEL]; columns / 2], scales: [0.0; PANEL] }
+        Self {
+            values: vec![[0; 2 * PANEL]; columns / 2],
+            scales: [0.0; PANEL],
+        }
     }
 
     /// Takes its values from `[column pair, row, 2]` floats.
@@ -154,7 +165,8 @@ impl WidePanel {
     #[inline(always)]
     pub fn widen(&mut self, stored: StoredPanel, scratch: &mut [Pairs<f32>]) {
         let blocks = stored.values.iter().zip(stored.scales);
-        for (weights, (values, scales)) in scratch.as_chunks_mut::<PAIRS>().0.iter_mut().zip(blocks) {
+        for (weights, (values, scales)) in scratch.as_chunks_mut::<PAIRS>().0.iter_mut().zip(blocks)
+        {
             let mut doubled = [0.0; 2 * PANEL];
             for lane in 0..2 * PANEL {
                 doubled[lane] = scales[lane / 2];

@@ -12,7 +12,11 @@ fn fused_self_attention_matches_plain() {
                 self_attention(qkv, heads, form)
             };
             let case = format!("{tokens} tokens, {device:?}");
-            assert_close(run(Form::Fused, &device), run(Form::Plain, &Device::flex()), &case);
+            assert_close(
+                run(Form::Fused, &device),
+                run(Form::Plain, &Device::flex()),
+                &case,
+            );
         }
     }
 }
@@ -29,7 +33,10 @@ fn fused_causal_attention_matches_plain() {
         sequence(0, 11..12).chain(sequence(400, 64..65)).collect(),
     ];
     for device in devices() {
-        for (head_width, rows) in [32, 64].into_iter().flat_map(|w| steps.iter().map(move |s| (w, s))) {
+        for (head_width, rows) in [32, 64]
+            .into_iter()
+            .flat_map(|w| steps.iter().map(move |s| (w, s)))
+        {
             let spec = AttentionSpec {
                 heads: 6,
                 key_value_heads: 2,
@@ -40,7 +47,11 @@ fn fused_causal_attention_matches_plain() {
             };
             let run = |form, device: &Device| {
                 causal_attention(
-                    random([rows.len(), spec.query_width() + 2 * spec.key_width()], 2, device) * 2.0,
+                    random(
+                        [rows.len(), spec.query_width() + 2 * spec.key_width()],
+                        2,
+                        device,
+                    ) * 2.0,
                     random([480, 2 * spec.key_width()], 3, device),
                     Tensor::zeros([rows.len(), 3 * spec.focus_width()], device),
                     &Places::new(rows.clone(), noise(rows.len() * head_width, 4), device),

@@ -18,7 +18,12 @@ fn norm(layer: bool, device: &Device) -> Norm {
 fn layers(form: Form, device: &Device) -> Vec<Linear> {
     let (values, scales) = int8::quantize(&noise(MATRIX_ROWS * INPUTS, 3), INPUTS);
     let matrix = match form {
-        Form::Fused => Matrix::int8(bytemuck::pod_collect_to_vec(&values), scales, INPUTS, device),
+        Form::Fused => Matrix::int8(
+            bytemuck::pod_collect_to_vec(&values),
+            scales,
+            INPUTS,
+            device,
+        ),
         Form::Plain => {
             let rows = (0..MATRIX_ROWS).flat_map(|row| int8::row(&values, &scales, INPUTS, row));
             Matrix::dense(rows.collect(), INPUTS, device)
@@ -42,7 +47,10 @@ fn layers(form: Form, device: &Device) -> Vec<Linear> {
 }
 
 fn run(layer: &Linear, rows: usize, device: &Device) -> Tensor<2> {
-    let residual = layer.norm.is_none().then(|| random([rows, MATRIX_ROWS], 5, device));
+    let residual = layer
+        .norm
+        .is_none()
+        .then(|| random([rows, MATRIX_ROWS], 5, device));
     layer.forward(random([rows, INPUTS], 6, device) + 0.3, residual)
 }
 
@@ -50,7 +58,9 @@ fn run(layer: &Linear, rows: usize, device: &Device) -> Tensor<2> {
 fn fused_linear_matches_plain() {
     let cpu = Device::flex();
     for device in devices() {
-        let pairs = layers(Form::Fused, &device).into_iter().zip(layers(Form::Plain, &cpu));
+        let pairs = layers(Form::Fused, &device)
+            .into_iter()
+            .zip(layers(Form::Plain, &cpu));
         for (index, (fused, plain)) in pairs.enumerate() {
             for rows in [1, 2, 3, 70] {
                 let case = format!("layer {index}, {rows} rows, {device:?}");
@@ -68,7 +78,11 @@ fn fused_norm_matches_plain() {
     for device in devices() {
         for layer in [false, true] {
             let expected = run(layer, Form::Plain, &Device::flex());
-            assert_close(run(layer, Form::Fused, &device), expected, &format!("{device:?}"));
+            assert_close(
+                run(layer, Form::Fused, &device),
+                expected,
+                &format!("{device:?}"),
+            );
         }
     }
 }
@@ -93,6 +107,9 @@ fn quantized_weights_are_within_half_a_step() {
     assert_eq!(values.len(), int8::PANEL * 64);
     let restored = (0..5).flat_map(|row| int8::row(&values, &scales, 64, row));
     for (restored, weight) in restored.zip(weights) {
-        assert!((restored - weight).abs() <= 0.5 / 127.0, "{restored} for {weight}");
+        assert!(
+            (restored - weight).abs() <= 0.5 / 127.0,
+            "{restored} for {weight}"
+        );
     }
 }

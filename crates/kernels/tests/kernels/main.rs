@@ -24,7 +24,10 @@ fn noise(count: usize, seed: u32) -> Vec<f32> {
 }
 
 fn random<const D: usize>(shape: [usize; D], seed: u32, device: &Device) -> Tensor<D> {
-    Tensor::from_data(TensorData::new(noise(shape.iter().product(), seed), shape), device)
+    Tensor::from_data(
+        TensorData::new(noise(shape.iter().product(), seed), shape),
+        device,
+    )
 }
 
 fn values<const D: usize>(tensor: Tensor<D>) -> Vec<f32> {
@@ -38,6 +41,9 @@ fn assert_close<const D: usize>(actual: Tensor<D>, expected: Tensor<D>, case: &s
     let (actual, expected) = (values(actual), values(expected));
     let tolerance = expected.iter().fold(0.0f32, |most, x| most.max(x.abs())) / 1000.0;
     for (at, (actual, expected)) in actual.iter().zip(expected).enumerate() {
-        assert!((actual - expected).abs() <= tolerance, "{case}: [{at}] is {actual}, not {expected}");
+        assert!(
+            (actual - expected).abs() <= tolerance,
+            "{case}: [{at}] is {actual}, not {expected}"
+        );
     }
 }

@@ -25,12 +25,21 @@ impl Cache {
     }
 
     /// Makes room for `slots` sequences of `length`, keeping what is there.
-    pub(super) fn reserve(&mut self, slots: usize, length: usize, config: &TextConfig, device: &Device) {
+    pub(super) fn reserve(
+        &mut self,
+        slots: usize,
+        length: usize,
+        config: &TextConfig,
+        device: &Device,
+    ) {
         if slots <= self.slots && length <= self.capacity {
             return;
         }
         let slots = slots.next_power_of_two().max(self.slots);
-        let capacity = length.next_power_of_two().max(self.capacity).max(FIRST_CAPACITY);
+        let capacity = length
+            .next_power_of_two()
+            .max(self.capacity)
+            .max(FIRST_CAPACITY);
         let width = 2 * config.num_key_value_heads * config.head_dim;
         let mut old = std::mem::take(&mut self.blocks).into_iter();
         for _ in 0..config.num_hidden_layers {

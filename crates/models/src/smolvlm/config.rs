@@ -41,25 +41,43 @@ pub struct VisionConfig {
 
 impl Config {
     pub fn parse(json: &[u8]) -> Result<Self, Error> {
-        let config: Self = serde_json::from_slice(json).map_err(|error| Error::Config(error.to_string()))?;
+        let config: Self =
+            serde_json::from_slice(json).map_err(|error| Error::Config(error.to_string()))?;
         let (text, vision) = (&config.text_config, &config.vision_config);
         if vision.image_size != SIDE {
-            return Err(Error::Config(format!("image_size is {}, not {SIDE}", vision.image_size)));
+            return Err(Error::Config(format!(
+                "image_size is {}, not {SIDE}",
+                vision.image_size
+            )));
         }
         for (name, size, unit) in [
             ("hidden_size", text.hidden_size, BLOCK),
             ("intermediate_size", text.intermediate_size, BLOCK),
             ("head_dim", text.head_dim, BLOCK),
             ("vocab_size", text.vocab_size, PANEL),
-            ("num_attention_heads", text.num_attention_heads, text.num_key_value_heads),
+            (
+                "num_attention_heads",
+                text.num_attention_heads,
+                text.num_key_value_heads,
+            ),
             ("num_hidden_layers", text.num_hidden_layers, 1),
-            ("the encoder's hidden_size", vision.hidden_size, vision.num_attention_heads * BLOCK),
-            ("the encoder's intermediate_size", vision.intermediate_size, BLOCK),
+            (
+                "the encoder's hidden_size",
+                vision.hidden_size,
+                vision.num_attention_heads * BLOCK,
+            ),
+            (
+                "the encoder's intermediate_size",
+                vision.intermediate_size,
+                BLOCK,
+            ),
             ("patch_size", vision.patch_size, 8),
             ("image_size", SIDE, vision.patch_size * config.scale_factor),
         ] {
             if size == 0 || !size.is_multiple_of(unit) {
-                return Err(Error::Config(format!("{name} is {size}, not a multiple of {unit}")));
+                return Err(Error::Config(format!(
+                    "{name} is {size}, not a multiple of {unit}"
+                )));
             }
         }
         Ok(config)

@@ -63,10 +63,18 @@ pub struct Reading {
 impl Block {
     fn new(index: usize, config: &TextConfig, loader: &mut Loader) -> Result<Self, Error> {
         let at = &format!("model.text_model.layers.{index}.");
-        let (width, inner, epsilon) = (config.hidden_size, config.intermediate_size, config.rms_norm_eps);
+        let (width, inner, epsilon) = (
+            config.hidden_size,
+            config.intermediate_size,
+            config.rms_norm_eps,
+        );
         let queries = config.num_attention_heads * config.head_dim;
         let keys = config.num_key_value_heads * config.head_dim;
-        let qkv = [("self_attn.q_proj", queries), ("self_attn.k_proj", keys), ("self_attn.v_proj", keys)];
+        let qkv = [
+            ("self_attn.q_proj", queries),
+            ("self_attn.k_proj", keys),
+            ("self_attn.v_proj", keys),
+        ];
         Ok(Self {
             qkv_proj: Linear {
                 norm: Some(loader.norm(at, "input_layernorm", width, epsilon)?),
@@ -76,7 +84,11 @@ impl Block {
             gate_up_proj: Linear {
                 norm: Some(loader.norm(at, "post_attention_layernorm", width, epsilon)?),
                 activation: Activation::SwiGlu,
-                ..loader.linear(at, &[("mlp.gate_proj", inner), ("mlp.up_proj", inner)], width)?
+                ..loader.linear(
+                    at,
+                    &[("mlp.gate_proj", inner), ("mlp.up_proj", inner)],
+                    width,
+                )?
             },
             down_proj: loader.linear(at, &[("mlp.down_proj", width)], inner)?,
         })
@@ -92,13 +104,18 @@ impl Decoder {
         for part in &mut lm_head {
             part.norm = Some(norm.clone());
         }
-        let frequency = |pair| 1.0 / libm::powf(text.rope_theta, 2.0 * pair as f32 / text.head_dim as f32);
+        let frequency =
+            |pair| 1.0 / libm::powf(text.rope_theta, 2.0 * pair as f32 / text.head_dim as f32);
         Ok(Self {
             config: text.clone(),
             image_tokens: config.image_tokens(),
             device: loader.device.clone(),
             form: loader.form,
-            embed_tokens: loader.table("model.text_model.embed_tokens.weight", vocabulary, width)?,
+            embed_tokens: loader.table(
+                "model.text_model.embed_tokens.weight",
+                vocabulary,
+                width,
+            )?,
             frequencies: (0..text.head_dim / 2).map(frequency).collect(),
             blocks: (0..text.num_hidden_layers)
                 .map(|index| Block::new(index, text, loader))
@@ -115,7 +132,11 @@ impl Decoder {
     /// Gives a reading for each row that asks for one.
     pub async fn step(&self, step: Step<'_>, cache: &mut Cache) -> Result<Vec<Reading>, Error> {
         let states = step.taps.len() * self.config.hidden_size;
-        let logits = if step.logits { self.config.vocab_size } else { 0 };
+        let logits = if step.logits {
+            self.config.vocab_size
+        } else {
+            0
+        };
         let Some(packed) = self.forward(step, cache) else {
             return Ok(Vec::new());
         };
@@ -125,7 +146,11 @@ impl Decoder {
             focus: row[states..width - logits].to_vec(),
             logits: row[width - logits..].to_vec(),
         };
-        Ok(read_back(packed).await?.chunks(width).map(reading).collect())
+        Ok(read_back(packed)
+            .await?
+            .chunks(width)
+            .map(reading)
+            .collect())
     }
 
     /// Gives `[rows read, states + focus + logits]`, if any row is read.
@@ -148,10 +173,13 @@ impl Decoder {
         for (block, mut entries) in self.blocks.iter().zip(std::mem::take(&mut cache.blocks)) {
             let qkv = block.qkv_proj.forward(x.clone(), None);
             let mixed;
-            (mixed, entries, focus) = causal_attention(qkv, entries, focus, &places, spec, self.form);
+            (mixed, entries, focus) =
+                causal_attention(qkv, entries, focus, &places, spec, self.form);
             cache.blocks.push(entries);
             x = block.o_proj.forward(mixed, Some(x));
-            x = block.down_proj.forward(block.gate_up_proj.forward(x.clone(), None), Some(x));
+            x = block
+                .down_proj
+                .forward(block.gate_up_proj.forward(x.clone(), None), Some(x));
             spec.block += 1;
             if step.taps.contains(&spec.block) {
                 outputs.push(x.clone());
@@ -159,31 +187,53 @@ impl Decoder {
         }
         outputs.push(focus);
 
-        let read: Vec<i32> = (0..).zip(&step.rows).filter(|(_, row)| row.read).map(|(at, _)| at).collect();
+        let read: Vec<i32> = (0..)
+            .zip(&step.rows)
+            .filter(|(_, row)| row.read)
+            .map(|(at, _)| at)
+            .collect();
         if read.is_empty() {
             return None;
         }
         if read.len() < rows {
             let read = Tensor::<1, Int>::from_data(read.as_slice(), &self.device);
             x = x.select(0, read.clone());
-            outputs = outputs.into_iter().map(|all| all.select(0, read.clone())).collect();
+            outputs = outputs
+                .into_iter()
+                .map(|all| all.select(0, read.clone()))
+                .collect();
         }
         if step.logits {
-            outputs.extend(self.lm_head.iter().map(|part| part.forward(x.clone(), None)));
+            outputs.extend(
+                self.lm_head
+                    .iter()
+                    .map(|part| part.forward(x.clone(), None)),
+            );
         }
         Some(Tensor::cat(outputs, 1))
     }
 
     fn places(&self, rows: &[StepRow], cache: &mut Cache) -> Places {
         let most = |of: fn(&StepRow) -> usize| rows.iter().map(of).max().unwrap_or(0) + 1;
-        cache.reserve(most(|row| row.slot), most(|row| row.position), &self.config, &self.device);
+        cache.reserve(
+            most(|row| row.slot),
+            most(|row| row.position),
+            &self.config,
+            &self.device,
+        );
         let mut rotation = Vec::new(); // [rows, head width]
         for row in rows {
-            let angles = self.frequencies.iter().map(|frequency| frequency * row.position as f32);
+            let angles = self
+                .frequencies
+                .iter()
+                .map(|frequency| frequency * row.position as f32);
             // `libm` gives the same bits on every platform, and the standard library does not.
             rotation.extend(angles.clone().map(libm::cosf).chain(angles.map(libm::sinf)));
         }
-        let place = |row: &StepRow| Place { start: cache.start(row.slot), position: row.position };
+        let place = |row: &StepRow| Place {
+            start: cache.start(row.slot),
+            position: row.position,
+        };
         Places::new(rows.iter().map(place).collect(), rotation, &self.device)
     }
 }

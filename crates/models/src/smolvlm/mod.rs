@@ -27,15 +27,27 @@ impl SmolVlm {
         let vision = Vision::new(&config, &mut loader)?;
         loader.workload = Workload::Decoder;
         let decoder = Decoder::new(&config, &mut loader)?;
-        Ok(Self { config, vision, decoder })
+        Ok(Self {
+            config,
+            vision,
+            decoder,
+        })
     }
 }
 
 /// Brings a tensor to the host. Browsers allow no blocking read.
 pub(crate) async fn read_back(tensor: Tensor<2>) -> Result<Vec<f32>, Error> {
-    let data = tensor.into_data_async().await.map_err(|error| Error::Device(error.to_string()))?;
-    let values: Vec<f32> = data.try_into_vec().map_err(|error| Error::Device(error.to_string()))?;
-    match values.iter().fold(true, |finite, value| finite & value.is_finite()) {
+    let data = tensor
+        .into_data_async()
+        .await
+        .map_err(|error| Error::Device(error.to_string()))?;
+    let values: Vec<f32> = data
+        .try_into_vec()
+        .map_err(|error| Error::Device(error.to_string()))?;
+    match values
+        .iter()
+        .fold(true, |finite, value| finite & value.is_finite())
+    {
         true => Ok(values),
         false => Err(Error::Device("it gave numbers that are not finite".into())),
     }

@@ -30,8 +30,13 @@ struct Block {
 impl Block {
     fn new(index: usize, config: &VisionConfig, loader: &mut Loader) -> Result<Self, Error> {
         let at = &format!("model.vision_model.encoder.layers.{index}.");
-        let (width, inner, epsilon) = (config.hidden_size, config.intermediate_size, config.layer_norm_eps);
-        let qkv = ["self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"].map(|name| (name, width));
+        let (width, inner, epsilon) = (
+            config.hidden_size,
+            config.intermediate_size,
+            config.layer_norm_eps,
+        );
+        let qkv =
+            ["self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"].map(|name| (name, width));
         Ok(Self {
             qkv_proj: Linear {
                 norm: Some(loader.norm(at, "layer_norm1", width, epsilon)?),
@@ -53,13 +58,24 @@ impl Vision {
         let vision = &config.vision_config;
         let (width, patches) = (vision.hidden_size, (SIDE / vision.patch_size).pow(2));
         let at = "model.vision_model.";
-        let positions = loader.floats(&format!("{at}embeddings.position_embedding.weight"), patches, width)?;
+        let positions = loader.floats(
+            &format!("{at}embeddings.position_embedding.weight"),
+            patches,
+            width,
+        )?;
         Ok(Self {
             config: vision.clone(),
             scale_factor: config.scale_factor,
             form: loader.form,
-            patch_embedding: loader.linear(at, &[("embeddings.patch_embedding", width)], 3 * vision.patch_size.pow(2))?,
-            position_embedding: Tensor::from_data(TensorData::new(positions, [patches, width]), &loader.device),
+            patch_embedding: loader.linear(
+                at,
+                &[("embeddings.patch_embedding", width)],
+                3 * vision.patch_size.pow(2),
+            )?,
+            position_embedding: Tensor::from_data(
+                TensorData::new(positions, [patches, width]),
+                &loader.device,
+            ),
             blocks: (0..vision.num_hidden_layers)
                 .map(|index| Block::new(index, vision, loader))
                 .collect::<Result<_, _>>()?,
@@ -81,25 +97,38 @@ impl Vision {
         let device = self.position_embedding.device();
         let [patches, width] = self.position_embedding.dims();
         let pixels = Tensor::from_data(self.patches(tile), &device);
-        let mut x = self.patch_embedding.forward(pixels, Some(self.position_embedding.clone())); // [patches, width]
+        let mut x = self
+            .patch_embedding
+            .forward(pixels, Some(self.position_embedding.clone())); // [patches, width]
         let mut rest = async || {
             // Short submissions keep an integrated GPU from being reset as hung.
-            device.flush().map_err(|error| Error::Device(error.to_string()))?;
+            device
+                .flush()
+                .map_err(|error| Error::Device(error.to_string()))?;
             pause().await
         };
         for block in &self.blocks {
             rest().await?;
             let qkv = block.qkv_proj.forward(x.clone(), None).unsqueeze(); // [1, patches, 3 * width]
             let mixed = self_attention(qkv, self.config.num_attention_heads, self.form);
-            x = block.out_proj.forward(mixed.reshape([patches, width]), Some(x));
+            x = block
+                .out_proj
+                .forward(mixed.reshape([patches, width]), Some(x));
             rest().await?;
-            x = block.fc2.forward(block.fc1.forward(x.clone(), None), Some(x));
+            x = block
+                .fc2
+                .forward(block.fc1.forward(x.clone(), None), Some(x));
         }
         let x = self.post_layernorm.forward(x, self.form);
 
         // The pixel shuffle: each square of patches becomes one row.
-        let (scale, side) = (self.scale_factor, SIDE / self.config.patch_size / self.scale_factor);
-        let squares = x.reshape([side, scale, side, scale * width]).swap_dims(1, 2);
+        let (scale, side) = (
+            self.scale_factor,
+            SIDE / self.config.patch_size / self.scale_factor,
+        );
+        let squares = x
+            .reshape([side, scale, side, scale * width])
+            .swap_dims(1, 2);
         let squares = squares.reshape([side * side, scale * scale * width]);
         Ok(read_back(self.modality_projection.forward(squares, None)).await?)
     }
@@ -114,7 +143,10 @@ impl Vision {
             for colour in 0..3 {
                 for y in 0..size {
                     let line = &pixels[corner + y * SIDE..][..size];
-                    values.extend(line.iter().map(|pixel| f32::from(pixel[colour]) / 127.5 - 1.0));
+                    values.extend(
+                        line.iter()
+                            .map(|pixel| f32::from(pixel[colour]) / 127.5 - 1.0),
+                    );
                 }
             }
         }

@@ -11,7 +11,9 @@ fn header(json: &str) -> Vec<u8> {
 
 #[test]
 fn pieces_cover_a_large_file_and_split_a_tall_matrix_between_panels() {
-    let start = header(r#"{"tall.weight":{"dtype":"BF16","shape":[100000,576],"data_offsets":[0,115200000]}}"#);
+    let start = header(
+        r#"{"tall.weight":{"dtype":"BF16","shape":[100000,576],"data_offsets":[0,115200000]}}"#,
+    );
     let plan = Plan::from_header(&start).unwrap();
     assert_eq!(plan.pieces.len(), 3);
     assert_eq!(plan.pieces[0].range.start, 0);
@@ -28,11 +30,16 @@ fn other_files_are_refused_with_their_cause() {
     let overlapping = header(r#"{"a":{"dtype":"F32","shape":[2],"data_offsets":[4,8]}}"#);
     for (bytes, cause) in [
         (&b""[..], "it is empty"),
-        (b"<!doctype html><title>Not found</title>", "it has no header"),
+        (
+            b"<!doctype html><title>Not found</title>",
+            "it has no header",
+        ),
         (&overlapping, "no safetensors file"),
         (&file[..file.len() - 1], "cut short"),
     ] {
-        let error = Weights::from_checkpoint(bytes, Precision::Int8).unwrap_err().to_string();
+        let error = Weights::from_checkpoint(bytes, Precision::Int8)
+            .unwrap_err()
+            .to_string();
         assert!(error.contains(cause), "{error}");
     }
 }
@@ -44,9 +51,20 @@ fn a_config_that_does_not_fit_the_weights_is_refused() {
     config.text_config.intermediate_size = 256;
     let file = read("tests/fixtures/tiny-model/model.safetensors");
     let weights = Weights::from_checkpoint(&file, Precision::Int8).unwrap();
-    let error = SmolVlm::new(config, weights, &Device::flex()).err().unwrap().to_string();
-    assert!(error.contains("gate_proj.weight should be 256 × 128"), "{error}");
+    let error = SmolVlm::new(config, weights, &Device::flex())
+        .err()
+        .unwrap()
+        .to_string();
+    assert!(
+        error.contains("gate_proj.weight should be 256 × 128"),
+        "{error}"
+    );
 
-    let error = Config::parse(json.replace("192", "200").as_bytes()).unwrap_err().to_string();
-    assert!(error.contains("intermediate_size is 200, not a multiple of 32"), "{error}");
+    let error = Config::parse(json.replace("192", "200").as_bytes())
+        .unwrap_err()
+        .to_string();
+    assert!(
+        error.contains("intermediate_size is 200, not a multiple of 32"),
+        "{error}"
+    );
 }

@@ -8,7 +8,10 @@ use models::picture::{SIDE, Tile};
 use crate::read;
 
 fn gradient() -> DynamicImage {
-    RgbImage::from_fn(60, 40, |x, y| [x as u8 * 4, y as u8 * 6, (x * y) as u8].into()).into()
+    RgbImage::from_fn(60, 40, |x, y| {
+        [x as u8 * 4, y as u8 * 6, (x * y) as u8].into()
+    })
+    .into()
 }
 
 fn tile_of(picture: &DynamicImage, format: ImageFormat) -> Tile {
@@ -21,11 +24,18 @@ fn tile_of(picture: &DynamicImage, format: ImageFormat) -> Tile {
 fn resizing_is_within_one_level_of_pillow_and_a_tile_passes_unchanged() {
     for name in ["room", "coffee", "rocket"] {
         let golden = read(&format!("tests/fixtures/goldens/{name}.png"));
-        let pillow = image::load_from_memory(&golden).unwrap().into_rgb8().into_raw();
+        let pillow = image::load_from_memory(&golden)
+            .unwrap()
+            .into_rgb8()
+            .into_raw();
         assert!(Tile::decode(&golden).unwrap().pixels() == pillow);
 
         let ours = Tile::decode(&read(&format!("www/gallery/{name}.jpg"))).unwrap();
-        let gaps = ours.pixels().iter().zip(&pillow).map(|(a, b)| f64::from(a.abs_diff(*b)));
+        let gaps = ours
+            .pixels()
+            .iter()
+            .zip(&pillow)
+            .map(|(a, b)| f64::from(a.abs_diff(*b)));
         let mean = gaps.sum::<f64>() / pillow.len() as f64;
         println!("{name}: {mean:.3} levels from Pillow");
         assert!(mean < 1.0, "{name}: {mean}");
@@ -35,7 +45,12 @@ fn resizing_is_within_one_level_of_pillow_and_a_tile_passes_unchanged() {
 #[test]
 fn lossless_forms_give_the_plain_tile() {
     let plain = Tile::from_picture(gradient()).unwrap();
-    for format in [ImageFormat::Png, ImageFormat::Bmp, ImageFormat::Tiff, ImageFormat::WebP] {
+    for format in [
+        ImageFormat::Png,
+        ImageFormat::Bmp,
+        ImageFormat::Tiff,
+        ImageFormat::WebP,
+    ] {
         assert!(tile_of(&gradient(), format) == plain, "{format:?}");
     }
     for picture in [gradient().to_rgb16().into(), gradient().to_rgba8().into()] {
@@ -52,7 +67,11 @@ fn every_orientation_comes_out_upright() {
     for (value, inverse) in (1..=8).zip([1, 2, 3, 4, 5, 8, 7, 6]) {
         let mut stored = gradient();
         stored.apply_orientation(Orientation::from_exif(inverse).unwrap());
-        let exif = [&b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0"[..], &[value, 0, 0, 0, 0, 0, 0, 0]].concat();
+        let exif = [
+            &b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0"[..],
+            &[value, 0, 0, 0, 0, 0, 0, 0],
+        ]
+        .concat();
         let mut file = Vec::new();
         let mut encoder = PngEncoder::new(&mut file);
         encoder.set_exif_metadata(exif).unwrap();
@@ -73,7 +92,8 @@ fn one_clear_pixel_and_a_clear_panorama_are_white() {
 fn other_files_are_refused_with_their_cause() {
     let png = read("tests/fixtures/goldens/room.png");
     // A GIF's header, for a screen of 20,000 × 20,000, and one pixel.
-    let huge = b"GIF89a\x20\x4e\x20\x4e\x80\0\0\0\0\0\xff\xff\xff,\0\0\0\0\x01\0\x01\0\0\x02\x02D\x01\0;";
+    let huge =
+        b"GIF89a\x20\x4e\x20\x4e\x80\0\0\0\0\0\xff\xff\xff,\0\0\0\0\x01\0\x01\0\0\x02\x02D\x01\0;";
     for (file, cause) in [
         (&b""[..], "not a picture"),
         (b"Dear diary", "not a picture"),

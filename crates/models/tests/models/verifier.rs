@@ -5,7 +5,14 @@ use crate::read;
 
 #[test]
 fn a_saved_head_gives_the_value_worked_by_hand() {
-    let card = Card { model: "m".into(), model_sha256: "00".into(), tau: 0.25, taps: vec![2], inputs: 32, hidden: 16 };
+    let card = Card {
+        model: "m".into(),
+        model_sha256: "00".into(),
+        tau: 0.25,
+        taps: vec![2],
+        inputs: 32,
+        hidden: 16,
+    };
     // Unit 0 reads feature 1, and unit 1 reads feature 2.
     let mut hidden = vec![0.0; 16 * 32];
     (hidden[1], hidden[32 + 2]) = (0.5, 1.0);
@@ -32,6 +39,8 @@ fn a_saved_head_gives_the_value_worked_by_hand() {
 
 #[test]
 fn a_model_is_not_taken_for_a_verifier() {
-    let error = Verifier::open(&read("tests/fixtures/tiny-model/model.safetensors")).err().unwrap();
+    let error = Verifier::open(&read("tests/fixtures/tiny-model/model.safetensors"))
+        .err()
+        .unwrap();
     assert!(error.to_string().contains("holds no verifier"), "{error}");
 }

@@ -25,52 +25,111 @@ pub struct Finding {
 type Cases = Vec<Vec<(f32, bool)>>;
 
 /// With `classes`, only mentions of those count.
-pub async fn audit(library: &Library<'_>, corpus: &Corpus, classes: &[String]) -> Result<Vec<Finding>> {
-    let verifier = library.engine.verifier().context("there is no verifier for this model")?;
+pub async fn audit(
+    library: &Library<'_>,
+    corpus: &Corpus,
+    classes: &[String],
+) -> Result<Vec<Finding>> {
+    let verifier = library
+        .engine
+        .verifier()
+        .context("there is no verifier for this model")?;
     let pairs = |picture: &Picture| -> Vec<Script> {
-        let texts = picture.pairs.iter().flat_map(|pair| [&pair.caption, &pair.negative_caption]);
-        texts.map(|text| Script::caption(Origin::Human, text)).collect()
+        let texts = picture
+            .pairs
+            .iter()
+            .flat_map(|pair| [&pair.caption, &pair.negative_caption]);
+        texts
+            .map(|text| Script::caption(Origin::Human, text))
+            .collect()
     };
-    let key = |index: usize| format!("{} {:?}", corpus.pictures[index].name, corpus.pictures[index].pairs);
+    let key = |index: usize| {
+        format!(
+            "{} {:?}",
+            corpus.pictures[index].name, corpus.pictures[index].pairs
+        )
+    };
     let write = async |index: usize, reader: &mut Reader| {
         reader.write(DEFAULT_MAX_TOKENS).await?;
         reader.read(pairs(&corpus.pictures[index])).await
     };
-    let right = library.collect("Captioning the pictures", corpus, key, write).await?;
+    let right = library
+        .collect("Captioning the pictures", corpus, key, write)
+        .await?;
 
     // The control: each picture is shown with the next one's texts, which keep their labels. What
     // the head still gets right, it gets from the words alone.
     let next = |index: usize| (index + 1) % corpus.pictures.len();
     let read = async |index: usize, reader: &mut Reader| {
-        reader.read([Script::caption(Origin::Own, &right[next(index)][0].text)]).await?;
+        reader
+            .read([Script::caption(Origin::Own, &right[next(index)][0].text)])
+            .await?;
         reader.read(pairs(&corpus.pictures[next(index)])).await
     };
-    let mut wrong = library.collect("Showing wrong pictures", corpus, |index| key(next(index)), read).await?;
+    let mut wrong = library
+        .collect(
+            "Showing wrong pictures",
+            corpus,
+            |index| key(next(index)),
+            read,
+        )
+        .await?;
     wrong.rotate_right(1);
 
-    let mentions = |passages: &[Vec<Passage>], score: &dyn Fn(&Passage, &Mention) -> Result<f32>| -> Result<Cases> {
+    let mentions = |passages: &[Vec<Passage>],
+                    score: &dyn Fn(&Passage, &Mention) -> Result<f32>|
+     -> Result<Cases> {
         let cases = |(picture, passages): (&Picture, &Vec<Passage>)| {
             let mentions = first_mentions(corpus, picture, &passages[0], classes);
-            mentions.iter().map(|mention| Ok((score(&passages[0], mention)?, mention.is_false))).collect()
+            mentions
+                .iter()
+                .map(|mention| Ok((score(&passages[0], mention)?, mention.is_false)))
+                .collect()
         };
         corpus.pictures.iter().zip(passages).map(cases).collect()
     };
     // A mention outside every checked phrase is never doubted, and counts so.
-    let doubt = |passage: &Passage, mention: &Mention| mention.phrase.as_ref().map_or(Ok(0.0), |phrase| un(verifier, passage, phrase));
+    let doubt = |passage: &Passage, mention: &Mention| {
+        mention
+            .phrase
+            .as_ref()
+            .map_or(Ok(0.0), |phrase| un(verifier, passage, phrase))
+    };
     let doubts = mentions(&right, &doubt)?;
-    let checked: Cases = doubts.iter().map(|cases| cases.iter().copied().filter(|case| case.0 > 0.0).collect()).collect();
-    let entropies = mentions(&right, &|passage, mention| Ok(passage.entropies[mention.token]))?;
+    let checked: Cases = doubts
+        .iter()
+        .map(|cases| cases.iter().copied().filter(|case| case.0 > 0.0).collect())
+        .collect();
+    let entropies = mentions(&right, &|passage, mention| {
+        Ok(passage.entropies[mention.token])
+    })?;
     let mut findings = vec![
         finding("first mentions: share that is false", &doubts, share),
         finding("first mentions: AUROC", &doubts, auroc),
-        finding("first mentions: AUROC, of those in a checked phrase", &checked, auroc),
-        finding("first mentions: AUROC, wrong picture", &mentions(&wrong, &doubt)?, auroc),
+        finding(
+            "first mentions: AUROC, of those in a checked phrase",
+            &checked,
+            auroc,
+        ),
+        finding(
+            "first mentions: AUROC, wrong picture",
+            &mentions(&wrong, &doubt)?,
+            auroc,
+        ),
         finding("first mentions: AUROC of entropy", &entropies, auroc),
-        finding("first mentions: calibration error", &doubts, calibration_error),
+        finding(
+            "first mentions: calibration error",
+            &doubts,
+            calibration_error,
+        ),
     ];
     for (passages, note) in [(&right, ""), (&wrong, ", wrong picture")] {
         for (kind, cases) in pair_cases(verifier, corpus, passages)? {
-            findings.push(finding(&format!("{kind}: false caption doubted more{note}"), &cases, share));
+            findings.push(finding(
+                &format!("{kind}: false caption doubted more{note}"),
+                &cases,
+                share,
+            ));
         }
     }
     Ok(findings)
@@ -83,25 +142,46 @@ struct Mention {
     is_false: bool,
 }
 
-fn first_mentions(corpus: &Corpus, picture: &Picture, passage: &Passage, classes: &[String]) -> Vec<Mention> {
+fn first_mentions(
+    corpus: &Corpus,
+    picture: &Picture,
+    passage: &Passage,
+    classes: &[String],
+) -> Vec<Mention> {
     let (phrases, mut seen) = (checkable(&passage.text).collect::<Vec<_>>(), HashSet::new());
     let mut mentions = corpus.synonyms.mentions(&passage.text);
-    mentions.retain(|mention| seen.insert(mention.class) && (classes.is_empty() || classes.iter().any(|class| class == mention.class)));
+    mentions.retain(|mention| {
+        seen.insert(mention.class)
+            && (classes.is_empty() || classes.iter().any(|class| class == mention.class))
+    });
     let mention = |mention: score::chair::Mention| Mention {
         token: passage.tokens(&mention.span).start,
-        phrase: phrases.iter().find(|phrase| phrase.span.contains(&(mention.span.end - 1))).cloned(),
+        phrase: phrases
+            .iter()
+            .find(|phrase| phrase.span.contains(&(mention.span.end - 1)))
+            .cloned(),
         is_false: !picture.classes.contains(mention.class),
     };
     mentions.into_iter().map(mention).collect()
 }
 
 /// For each kind of pair, whether the false caption's most doubted phrase beats the true one's. A tie fails.
-fn pair_cases<'a>(verifier: &Verifier, corpus: &'a Corpus, passages: &[Vec<Passage>]) -> Result<BTreeMap<&'a str, Cases>> {
-    let most = |passage: &Passage| checkable(&passage.text).try_fold(0.0, |most: f32, phrase| anyhow::Ok(most.max(un(verifier, passage, &phrase)?)));
+fn pair_cases<'a>(
+    verifier: &Verifier,
+    corpus: &'a Corpus,
+    passages: &[Vec<Passage>],
+) -> Result<BTreeMap<&'a str, Cases>> {
+    let most = |passage: &Passage| {
+        checkable(&passage.text).try_fold(0.0, |most: f32, phrase| {
+            anyhow::Ok(most.max(un(verifier, passage, &phrase)?))
+        })
+    };
     let mut kinds = BTreeMap::new();
     for (index, picture) in corpus.pictures.iter().enumerate() {
         for (pair, [right, wrong]) in picture.pairs.iter().zip(passages[index][1..].as_chunks().0) {
-            let cases = kinds.entry(&*pair.kind).or_insert_with(|| vec![Vec::new(); passages.len()]);
+            let cases = kinds
+                .entry(&*pair.kind)
+                .or_insert_with(|| vec![Vec::new(); passages.len()]);
             cases[index].push((0.0, most(wrong)? > most(right)?));
         }
     }
@@ -109,7 +189,9 @@ fn pair_cases<'a>(verifier: &Verifier, corpus: &'a Corpus, passages: &[Vec<Passa
 }
 
 fn un(verifier: &Verifier, passage: &Passage, phrase: &Phrase) -> Result<f32> {
-    Ok(verifier.un(&passage.features(passage.tokens(&phrase.span).end - 1).to_f32_vec())?)
+    Ok(verifier.un(&passage
+        .features(passage.tokens(&phrase.span).end - 1)
+        .to_f32_vec())?)
 }
 
 fn share(cases: &[(f32, bool)]) -> f64 {
@@ -118,7 +200,13 @@ fn share(cases: &[(f32, bool)]) -> f64 {
 
 fn finding(name: &str, cases: &Cases, statistic: fn(&[(f32, bool)]) -> f64) -> Finding {
     let cases: Vec<_> = cases.iter().filter(|cases| !cases.is_empty()).collect();
-    let drawn = |pictures: &[usize]| pictures.iter().flat_map(|&picture| cases[picture]).copied().collect::<Vec<_>>();
+    let drawn = |pictures: &[usize]| {
+        pictures
+            .iter()
+            .flat_map(|&picture| cases[picture])
+            .copied()
+            .collect::<Vec<_>>()
+    };
     Finding {
         name: name.to_owned(),
         cases: cases.iter().map(|cases| cases.len()).sum(),

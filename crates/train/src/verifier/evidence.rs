@@ -26,7 +26,8 @@ impl<'a> Evidence<'a> {
         let start = phrase.span.start.min(phrase.head_span.start);
         let named = &text[start..phrase.head_span.end];
         let last = self.synonyms.mentions(named).pop();
-        last.filter(|mention| mention.span.end == named.len()).map(|mention| mention.class)
+        last.filter(|mention| mention.span.end == named.len())
+            .map(|mention| mention.class)
     }
 
     /// Whether the thing is there. Only for COCO's classes is absence known.
@@ -41,24 +42,45 @@ impl<'a> Evidence<'a> {
 
     /// Whether anything named in the labels could also go by this noun.
     pub fn may_show(&self, noun: &str) -> bool {
-        let is_akin = |other| !matches!(lexicon::relate(noun, other, Part::Noun), Link::Opposite | Link::Unrelated);
+        let is_akin = |other| {
+            !matches!(
+                lexicon::relate(noun, other, Part::Noun),
+                Link::Opposite | Link::Unrelated
+            )
+        };
         let mentions = self.synonyms.mentions(noun);
-        self.nouns().any(is_akin) || mentions.iter().any(|mention| self.picture.classes.contains(mention.class))
+        self.nouns().any(is_akin)
+            || mentions
+                .iter()
+                .any(|mention| self.picture.classes.contains(mention.class))
     }
 
     /// What people said of the thing that a phrase names.
     pub fn attributes(&self, phrase: &Phrase) -> impl Iterator<Item = &'a Modifier> {
-        let same = self.picture.phrases.iter().filter(|said| covers(&phrase.head, &said.head));
+        let same = self
+            .picture
+            .phrases
+            .iter()
+            .filter(|said| covers(&phrase.head, &said.head));
         same.flat_map(|said| &said.modifiers)
     }
 
     /// An attribute is absent if people gave the thing only other ones of its kind.
     pub fn attribute(&self, phrase: &Phrase, modifier: &Modifier) -> Support {
-        let said = self.attributes(phrase).filter(|said| said.kind == modifier.kind);
-        let links: Vec<Link> = said.map(|said| lexicon::relate(&modifier.text, &said.text, Part::Attribute)).collect();
-        if links.iter().any(|link| !matches!(link, Link::Opposite | Link::Unrelated)) {
+        let said = self
+            .attributes(phrase)
+            .filter(|said| said.kind == modifier.kind);
+        let links: Vec<Link> = said
+            .map(|said| lexicon::relate(&modifier.text, &said.text, Part::Attribute))
+            .collect();
+        if links
+            .iter()
+            .any(|link| !matches!(link, Link::Opposite | Link::Unrelated))
+        {
             Support::Present
-        } else if matches!(modifier.kind, Kind::Colour | Kind::Count) && links.contains(&Link::Opposite) {
+        } else if matches!(modifier.kind, Kind::Colour | Kind::Count)
+            && links.contains(&Link::Opposite)
+        {
             Support::Absent
         } else {
             Support::Unknown
@@ -66,11 +88,19 @@ impl<'a> Evidence<'a> {
     }
 
     fn nouns(&self) -> impl Iterator<Item = &'a str> {
-        self.picture.phrases.iter().map(|phrase| &phrase.head).chain(&self.picture.classes).map(String::as_str)
+        self.picture
+            .phrases
+            .iter()
+            .map(|phrase| &phrase.head)
+            .chain(&self.picture.classes)
+            .map(String::as_str)
     }
 }
 
 /// Whether an `other` is a `noun`.
 fn covers(noun: &str, other: &str) -> bool {
-    matches!(lexicon::relate(noun, other, Part::Noun), Link::Same | Link::Synonym | Link::Broader(_))
+    matches!(
+        lexicon::relate(noun, other, Part::Noun),
+        Link::Same | Link::Synonym | Link::Broader(_)
+    )
 }

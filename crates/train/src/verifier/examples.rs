@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use half::f16;
 use concepts::Phrase;
+use half::f16;
 
 use super::evidence::{Evidence, Support};
 use super::passage::{Origin, Passage};
@@ -34,9 +34,20 @@ pub fn knob(name: &str, default: f32) -> f32 {
 }
 
 /// Phrases that name a `withheld` class give no example.
-pub fn examples<'a>(corpus: &Corpus, passages: &'a [Vec<Passage>], withheld: &[String]) -> Vec<Example<'a>> {
-    let evidence = |picture| Evidence { picture, synonyms: &corpus.synonyms };
-    let by_name: HashMap<&str, _> = corpus.pictures.iter().map(|picture| (&*picture.name, evidence(picture))).collect();
+pub fn examples<'a>(
+    corpus: &Corpus,
+    passages: &'a [Vec<Passage>],
+    withheld: &[String],
+) -> Vec<Example<'a>> {
+    let evidence = |picture| Evidence {
+        picture,
+        synonyms: &corpus.synonyms,
+    };
+    let by_name: HashMap<&str, _> = corpus
+        .pictures
+        .iter()
+        .map(|picture| (&*picture.name, evidence(picture)))
+        .collect();
     let mut examples = Vec::new();
     for (index, passages) in passages.iter().enumerate() {
         let evidence = evidence(&corpus.pictures[index]);
@@ -44,13 +55,20 @@ pub fn examples<'a>(corpus: &Corpus, passages: &'a [Vec<Passage>], withheld: &[S
             let mut mentioned = HashSet::new();
             for phrase in checkable(&passage.text) {
                 let class = evidence.class(&passage.text, &phrase);
-                let is_first = mentioned.insert(class.map_or_else(|| phrase.head.clone(), str::to_owned));
-                let Some(label) = label(passage, &phrase, &evidence, &by_name) else { continue };
+                let is_first =
+                    mentioned.insert(class.map_or_else(|| phrase.head.clone(), str::to_owned));
+                let Some(label) = label(passage, &phrase, &evidence, &by_name) else {
+                    continue;
+                };
                 if class.is_some_and(|class| withheld.iter().any(|name| name == class)) {
                     continue;
                 }
                 let is_first_mention = is_first && class.is_some() && passage.origin == Origin::Own;
-                let repeat = if is_first || phrase.predicate { 1.0 } else { knob("REPEAT", 0.3) };
+                let repeat = if is_first || phrase.predicate {
+                    1.0
+                } else {
+                    knob("REPEAT", 0.3)
+                };
                 let tokens = passage.tokens(&(label.from.max(phrase.span.start)..phrase.span.end));
                 for token in tokens.start.max(passage.first)..tokens.end {
                     // The verdict is read at the last token. The others only shape the curve.
@@ -59,7 +77,9 @@ pub fn examples<'a>(corpus: &Corpus, passages: &'a [Vec<Passage>], withheld: &[S
                         features: passage.features(token),
                         picture: index,
                         target: label.target,
-                        weight: label.weight * repeat * if is_last { 1.0 } else { knob("INNER", 0.15) },
+                        weight: label.weight
+                            * repeat
+                            * if is_last { 1.0 } else { knob("INNER", 0.15) },
                         is_first_mention: is_first_mention && is_last,
                     });
                 }
@@ -69,25 +89,57 @@ pub fn examples<'a>(corpus: &Corpus, passages: &'a [Vec<Passage>], withheld: &[S
     examples
 }
 
-fn label(passage: &Passage, phrase: &Phrase, evidence: &Evidence, by_name: &HashMap<&str, Evidence>) -> Option<Label> {
-    let whole = |target, weight| Some(Label { target, weight, from: 0 });
+fn label(
+    passage: &Passage,
+    phrase: &Phrase,
+    evidence: &Evidence,
+    by_name: &HashMap<&str, Evidence>,
+) -> Option<Label> {
+    let whole = |target, weight| {
+        Some(Label {
+            target,
+            weight,
+            from: 0,
+        })
+    };
     let noun = evidence.noun(&passage.text, phrase);
-    let attributes = phrase.modifiers.iter().filter(|modifier| modifier.kind.is_visible());
-    let attributes: Vec<_> = attributes.map(|modifier| (evidence.attribute(phrase, modifier), modifier.span.start)).collect();
-    let wrong = attributes.iter().find(|(support, _)| *support == Support::Absent);
-    let is_confirmed = attributes.iter().all(|(support, _)| *support == Support::Present);
+    let attributes = phrase
+        .modifiers
+        .iter()
+        .filter(|modifier| modifier.kind.is_visible());
+    let attributes: Vec<_> = attributes
+        .map(|modifier| (evidence.attribute(phrase, modifier), modifier.span.start))
+        .collect();
+    let wrong = attributes
+        .iter()
+        .find(|(support, _)| *support == Support::Absent);
+    let is_confirmed = attributes
+        .iter()
+        .all(|(support, _)| *support == Support::Present);
 
     match &passage.origin {
         Origin::Human => whole(0.0, knob("HUMAN", 0.5)),
         Origin::Falsified(span) => {
             let is_changed = span.start < phrase.span.end && phrase.span.start < span.end;
-            is_changed.then_some(Label { target: 0.97, weight: knob("FALSIFIED", 0.5), from: span.start })
+            is_changed.then_some(Label {
+                target: 0.97,
+                weight: knob("FALSIFIED", 0.5),
+                from: span.start,
+            })
         }
-        Origin::Answer => whole(f32::from(noun == Support::Absent), 0.5).filter(|_| noun != Support::Unknown),
+        Origin::Answer => {
+            whole(f32::from(noun == Support::Absent), 0.5).filter(|_| noun != Support::Unknown)
+        }
         Origin::Own => match (noun, wrong) {
             (Support::Absent, _) => whole(1.0, knob("OWN", 2.0)),
-            (Support::Present, Some(&(_, from))) => Some(Label { target: 0.7, weight: 0.5, from }),
-            (Support::Present, None) if !phrase.predicate || is_confirmed => whole(0.0, knob("OWN", 2.0)),
+            (Support::Present, Some(&(_, from))) => Some(Label {
+                target: 0.7,
+                weight: 0.5,
+                from,
+            }),
+            (Support::Present, None) if !phrase.predicate || is_confirmed => {
+                whole(0.0, knob("OWN", 2.0))
+            }
             // Most of what the model says and no label covers is true. Without these the head
             // would see clothes, walls and skies mainly as swapped words.
             _ => whole(knob("PRIOR", 0.2), knob("UNKNOWN", 0.15)),
@@ -96,12 +148,18 @@ fn label(passage: &Passage, phrase: &Phrase, evidence: &Evidence, by_name: &Hash
             let weight = knob("BORROWED", 0.5);
             match (noun, wrong) {
                 (Support::Absent, _) => whole(1.0, weight),
-                (Support::Present, Some(&(_, from))) => Some(Label { target: 0.85, weight, from }),
+                (Support::Present, Some(&(_, from))) => Some(Label {
+                    target: 0.85,
+                    weight,
+                    from,
+                }),
                 (Support::Present, None) => whole(0.0, weight).filter(|_| is_confirmed),
                 // Worth naming in the other picture, and named by nobody in this one.
                 (Support::Unknown, _) => whole(0.75, weight * knob("UNSAID", 0.6)).filter(|_| {
-                    let is_unsaid = !evidence.picture.captions.is_empty() && !evidence.may_show(&phrase.head);
-                    is_unsaid && by_name[name.as_str()].noun(&passage.text, phrase) == Support::Present
+                    let is_unsaid =
+                        !evidence.picture.captions.is_empty() && !evidence.may_show(&phrase.head);
+                    is_unsaid
+                        && by_name[name.as_str()].noun(&passage.text, phrase) == Support::Present
                 }),
             }
         }

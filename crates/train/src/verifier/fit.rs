@@ -38,9 +38,15 @@ impl Head {
     fn new(inputs: usize, device: &Device) -> Self {
         device.seed(0);
         let spread = 0.3 / (inputs as f64).sqrt();
-        let signs: Vec<f32> = (0..HIDDEN).map(|unit| if unit % 2 == 0 { 0.3 } else { -0.3 }).collect();
+        let signs: Vec<f32> = (0..HIDDEN)
+            .map(|unit| if unit % 2 == 0 { 0.3 } else { -0.3 })
+            .collect();
         Self {
-            hidden: Param::from_tensor(Tensor::random([HIDDEN, inputs], Distribution::Normal(0.0, spread), device)),
+            hidden: Param::from_tensor(Tensor::random(
+                [HIDDEN, inputs],
+                Distribution::Normal(0.0, spread),
+                device,
+            )),
             hidden_bias: Param::from_tensor(Tensor::zeros([HIDDEN], device)),
             output: Param::from_tensor(Tensor::from_data(signs.as_slice(), device)),
             output_bias: Param::from_tensor(Tensor::zeros([MEMBERS], device)),
@@ -58,7 +64,10 @@ impl Head {
             workload: Workload::Encoder,
         };
         let terms = hidden.forward(x, None) * self.output.val().unsqueeze(); // [rows, hidden]
-        let logits = terms.reshape([rows, MEMBERS, MEMBER_WIDTH]).sum_dim(2).reshape([rows, MEMBERS]);
+        let logits = terms
+            .reshape([rows, MEMBERS, MEMBER_WIDTH])
+            .sum_dim(2)
+            .reshape([rows, MEMBERS]);
         logits + self.output_bias.val().unsqueeze()
     }
 }
@@ -78,8 +87,12 @@ impl Standard {
                 *squares += f64::from(x * x) / examples.len() as f64;
             }
         }
-        let scale = |(mean, squares): &(f64, f64)| 1.0 / (squares - mean * mean).max(1e-6).sqrt() as f32;
-        Self { mean: moments.iter().map(|&(mean, _)| mean as f32).collect(), scale: moments.iter().map(scale).collect() }
+        let scale =
+            |(mean, squares): &(f64, f64)| 1.0 / (squares - mean * mean).max(1e-6).sqrt() as f32;
+        Self {
+            mean: moments.iter().map(|&(mean, _)| mean as f32).collect(),
+            scale: moments.iter().map(scale).collect(),
+        }
     }
 
     /// `[examples, inputs]`
@@ -87,9 +100,13 @@ impl Standard {
         let mut values = Vec::with_capacity(examples.len() * self.mean.len());
         for example in examples {
             let features = widen(example).into_iter().zip(&self.mean).zip(&self.scale);
-            values.extend(features.map(|((x, mean), scale)| ((x - mean) * scale).clamp(-CLIP, CLIP)));
+            values
+                .extend(features.map(|((x, mean), scale)| ((x - mean) * scale).clamp(-CLIP, CLIP)));
         }
-        Tensor::from_data(TensorData::new(values, [examples.len(), self.mean.len()]), device)
+        Tensor::from_data(
+            TensorData::new(values, [examples.len(), self.mean.len()]),
+            device,
+        )
     }
 }
 
@@ -107,11 +124,16 @@ pub fn fit(examples: &[Example], progress: Progress) -> (Parameters, Vec<(f32, b
     let (standard, device) = (Standard::new(examples), Device::flex().autodiff());
     let head = descend(examples, &standard, &device, progress);
 
-    let mentions: Vec<_> = examples.iter().filter(|example| example.is_first_mention).collect();
+    let mentions: Vec<_> = examples
+        .iter()
+        .filter(|example| example.is_first_mention)
+        .collect();
     let mut unseen = Vec::new();
     for mentions in mentions.chunks(BATCH) {
         let logits = values(head.forward(standard.batch(mentions, &device)));
-        let case = |(example, logits): (&&Example, &[f32])| (logits[blind_member(example)], example.target == 1.0);
+        let case = |(example, logits): (&&Example, &[f32])| {
+            (logits[blind_member(example)], example.target == 1.0)
+        };
         unseen.extend(mentions.iter().zip(logits.chunks(MEMBERS)).map(case));
     }
     let (slope, offset) = calibrate(&unseen);
@@ -121,11 +143,23 @@ pub fn fit(examples: &[Example], progress: Progress) -> (Parameters, Vec<(f32, b
         for chunk in all.chunks(BATCH) {
             let logits = values(head.forward(standard.batch(chunk, &device)));
             for (e, l) in chunk.iter().zip(logits.chunks(MEMBERS)) {
-                groups.entry(format!("t{:.2} w{:.2}", e.target, e.weight)).or_default().push(sigmoid(slope * l[blind_member(e)] + offset));
+                groups
+                    .entry(format!("t{:.2} w{:.2}", e.target, e.weight))
+                    .or_default()
+                    .push(sigmoid(slope * l[blind_member(e)] + offset));
             }
         }
         eprintln!("slope {slope} offset {offset}");
-        for (k, v) in groups { if v.len() > 100 { eprintln!("{k} n={} mean {:.3} >0.3: {:.3}", v.len(), v.iter().sum::<f32>() / v.len() as f32, v.iter().filter(|&&x| x > 0.3).count() as f32 / v.len() as f32); } }
+        for (k, v) in groups {
+            if v.len() > 100 {
+                eprintln!(
+                    "{k} n={} mean {:.3} >0.3: {:.3}",
+                    v.len(),
+                    v.iter().sum::<f32>() / v.len() as f32,
+                    v.iter().filter(|&&x| x > 0.3).count() as f32 / v.len() as f32
+                );
+            }
+        }
     }
 
     let share = slope / MEMBERS as f32;
@@ -137,33 +171,60 @@ pub fn fit(examples: &[Example], progress: Progress) -> (Parameters, Vec<(f32, b
         output: values(head.output.val() * share),
         output_bias: values(head.output_bias.val()).iter().sum::<f32>() * share + offset,
     };
-    (parameters, unseen.iter().map(|&(logit, is_false)| (sigmoid(slope * logit + offset), is_false)).collect())
+    (
+        parameters,
+        unseen
+            .iter()
+            .map(|&(logit, is_false)| (sigmoid(slope * logit + offset), is_false))
+            .collect(),
+    )
 }
 
 fn descend(examples: &[Example], standard: &Standard, device: &Device, progress: Progress) -> Head {
     let mut head = Head::new(standard.mean.len(), device);
     let mut optimizer = AdamWConfig::new().with_weight_decay(0.0).init();
-    let (mut order, mut random) = (examples.iter().collect::<Vec<_>>(), ChaCha8Rng::seed_from_u64(0));
-    let batch_weight = examples.iter().map(|example| example.weight).sum::<f32>() * BATCH as f32 / examples.len() as f32;
+    let (mut order, mut random) = (
+        examples.iter().collect::<Vec<_>>(),
+        ChaCha8Rng::seed_from_u64(0),
+    );
+    let batch_weight = examples.iter().map(|example| example.weight).sum::<f32>() * BATCH as f32
+        / examples.len() as f32;
     let epochs = knob("EPOCHS", 3.0) as usize;
     let (mut step, steps) = (0, epochs * examples.len().div_ceil(BATCH));
     for _ in 0..epochs {
         order.shuffle(&mut random);
         for batch in order.chunks(BATCH) {
             let by_member = |value: &dyn Fn(&Example, usize) -> f32| {
-                let values = batch.iter().flat_map(|example| (0..MEMBERS).map(move |member| value(example, member)));
-                Tensor::<2>::from_data(TensorData::new(values.collect(), [batch.len(), MEMBERS]), device)
+                let values = batch
+                    .iter()
+                    .flat_map(|example| (0..MEMBERS).map(move |member| value(example, member)));
+                Tensor::<2>::from_data(
+                    TensorData::new(values.collect(), [batch.len(), MEMBERS]),
+                    device,
+                )
             };
             let targets = by_member(&|example, _| example.target);
-            let weights = by_member(&|example, member| if member == blind_member(example) { 0.0 } else { example.weight });
+            let weights = by_member(&|example, member| {
+                if member == blind_member(example) {
+                    0.0
+                } else {
+                    example.weight
+                }
+            });
 
             let logits = head.forward(standard.batch(batch, device));
-            let cross_entropy = logits.clone() * (1.0 - targets) - log_sigmoid(logits);
-            let size = head.hidden.val().square().sum() + head.output.val().square().sum() * knob("OUT", 0.1);
-            let loss = (cross_entropy * weights).sum() / batch_weight + size * knob("L2", 0.02);
+            let cross_entropy = logits.clone() * (-targets + 1.0) - log_sigmoid(logits);
+            let size = head.hidden.val().square().sum()
+                + head.output.val().square().sum() * knob("OUT", 0.1);
+            let loss: Tensor<1> =
+                (cross_entropy * weights).sum() / batch_weight + size * knob("L2", 0.02);
 
             let gradients = GradientsParams::from_grads(loss.backward(), &head);
-            head = optimizer.step(f64::from(knob("RATE", 1e-3)) * (1.0 - step as f64 / steps as f64), head, gradients);
+            head = optimizer.step(
+                f64::from(knob("RATE", 1e-3)) * (1.0 - step as f64 / steps as f64),
+                head,
+                gradients,
+            );
             step += 1;
             progress("Fitting", step, steps);
         }

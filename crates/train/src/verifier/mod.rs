@@ -28,7 +28,12 @@ pub struct Trained {
 }
 
 /// Trains a head whose default threshold is `tau`, leaving out phrases that name a `withheld` class.
-pub async fn train(library: &Library<'_>, corpus: &Corpus, tau: f64, withheld: &[String]) -> Result<Trained> {
+pub async fn train(
+    library: &Library<'_>,
+    corpus: &Corpus,
+    tau: f64,
+    withheld: &[String],
+) -> Result<Trained> {
     let passages = texts::gather(library, corpus).await?;
     let examples = examples::examples(corpus, &passages, withheld);
     let has = |side: fn(f32) -> bool| examples.iter().any(|example| side(example.target));
@@ -45,5 +50,9 @@ pub async fn train(library: &Library<'_>, corpus: &Corpus, tau: f64, withheld: &
         inputs: parameters.mean.len(),
         hidden: fit::HIDDEN,
     };
-    Ok(Trained { file: parameters.save(&card)?, examples: examples.len(), first_mentions })
+    Ok(Trained {
+        file: parameters.save(&card)?,
+        examples: examples.len(),
+        first_mentions,
+    })
 }

@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::path::Path;
 
 use anyhow::Result;
-use half::f16;
 use concepts::Span;
+use half::f16;
 use serde::{Deserialize, Serialize};
 
 /// Where a text comes from, which decides what is known of its phrases.

@@ -4,9 +4,9 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use half::f16;
 use decode::Model;
 use engine::{Batch, Engine, FeatureCache, Session, go_on};
+use half::f16;
 use trace::{DEFAULT_PROMPT, Fingerprint, Method, Settings, View};
 
 use super::passage::{self, Origin, Passage};
@@ -25,7 +25,11 @@ pub struct Script {
 
 impl Script {
     pub fn caption(origin: Origin, text: &str) -> Self {
-        Self { origin, question: DEFAULT_PROMPT.to_owned(), text: spaced(text) }
+        Self {
+            origin,
+            question: DEFAULT_PROMPT.to_owned(),
+            text: spaced(text),
+        }
     }
 }
 
@@ -47,7 +51,9 @@ impl Library<'_> {
     /// The blocks whose states the head reads: four, around the middle, where words are best judged.
     pub fn taps(&self) -> Vec<usize> {
         let blocks = self.engine.config().text_config.num_hidden_layers;
-        let mut taps = [6, 8, 10, 12].map(|part| (blocks * part).div_ceil(15)).to_vec();
+        let mut taps = [6, 8, 10, 12]
+            .map(|part| (blocks * part).div_ceil(15))
+            .to_vec();
         taps.dedup();
         taps
     }
@@ -74,7 +80,9 @@ impl Library<'_> {
                 fed: Vec::new(),
                 passages: Vec::new(),
             };
-            work(index, &mut reader).await.with_context(|| picture.name.clone())?;
+            work(index, &mut reader)
+                .await
+                .with_context(|| picture.name.clone())?;
             if let Some(path) = path {
                 passage::save(&reader.passages, &path)?;
             }
@@ -89,17 +97,33 @@ impl Library<'_> {
             (self.progress)(stage, done, corpus.pictures.len());
             anyhow::Ok(())
         };
-        batch.run(corpus.pictures.iter().enumerate().map(|each| job(each)), go_on, keep).await?;
+        batch
+            .run(
+                corpus.pictures.iter().enumerate().map(|each| job(each)),
+                go_on,
+                keep,
+            )
+            .await?;
         Ok(all)
     }
 
     fn path(&self, picture: &Picture, key: &str) -> Result<Option<PathBuf>> {
-        let Some(folder) = &self.folder else { return Ok(None) };
-        std::fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+        let Some(folder) = &self.folder else {
+            return Ok(None);
+        };
+        std::fs::create_dir_all(folder)
+            .with_context(|| format!("cannot create {}", folder.display()))?;
         let file = std::fs::read(&picture.path).with_context(|| picture.name.clone())?;
         let source = self.engine.source();
-        let key = format!("{VERSION} {} {} {} {key}", source.model_hash, source.precision, Fingerprint::of(&file));
-        Ok(Some(folder.join(Fingerprint::of(key.as_bytes()).to_string())))
+        let key = format!(
+            "{VERSION} {} {} {} {key}",
+            source.model_hash,
+            source.precision,
+            Fingerprint::of(&file)
+        );
+        Ok(Some(
+            folder.join(Fingerprint::of(key.as_bytes()).to_string()),
+        ))
     }
 }
 
@@ -116,8 +140,16 @@ pub struct Reader<'a> {
 impl Reader<'_> {
     /// Has the model caption the picture greedily, and returns the text.
     pub async fn write(&mut self, max_tokens: usize) -> Result<String> {
-        let (settings, mut events) = (Settings { max_tokens, ..Settings::new(Method::Greedy) }, Vec::new());
-        self.session.caption(&settings, |event| events.push(event)).await?;
+        let (settings, mut events) = (
+            Settings {
+                max_tokens,
+                ..Settings::new(Method::Greedy)
+            },
+            Vec::new(),
+        );
+        self.session
+            .caption(&settings, |event| events.push(event))
+            .await?;
         let kept = View::of(&events).kept.tokens;
         let tokens: Vec<u32> = kept.iter().map(|token| token.id).collect();
         self.question = Some(settings.prompt);
@@ -129,18 +161,29 @@ impl Reader<'_> {
     }
 
     pub async fn read(&mut self, scripts: impl IntoIterator<Item = Script>) -> Result<()> {
-        for Script { origin, question, text } in scripts {
+        for Script {
+            origin,
+            question,
+            text,
+        } in scripts
+        {
             if self.question.as_ref() != Some(&question) {
                 self.session.start(0, &question).await?;
                 (self.question, self.fed) = (Some(question), Vec::new());
             }
-            self.feed(origin, self.engine.vocabulary().encode(&text)?).await?;
+            self.feed(origin, self.engine.vocabulary().encode(&text)?)
+                .await?;
         }
         Ok(())
     }
 
     async fn feed(&mut self, origin: Origin, tokens: Vec<u32>) -> Result<&mut Passage> {
-        let shared = self.fed.iter().zip(&tokens).take_while(|(a, b)| a == b).count();
+        let shared = self
+            .fed
+            .iter()
+            .zip(&tokens)
+            .take_while(|(a, b)| a == b)
+            .count();
         self.session.read(shared, &tokens[shared..]).await?;
 
         let (mut bytes, mut ends) = (Vec::new(), Vec::new());
@@ -152,11 +195,17 @@ impl Reader<'_> {
             Origin::Falsified(span) => ends.partition_point(|&end| end <= span.start),
             _ => 0,
         };
-        let inputs: Option<Vec<_>> = (first..tokens.len()).map(|token| self.session.verifier_input(token)).collect();
+        let inputs: Option<Vec<_>> = (first..tokens.len())
+            .map(|token| self.session.verifier_input(token))
+            .collect();
         let inputs = inputs.context("a token was not read")?;
         self.fed = tokens;
         // A budget can cut a character in two.
-        let text = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid()).to_owned();
+        let text = bytes
+            .utf8_chunks()
+            .next()
+            .map_or("", |chunk| chunk.valid())
+            .to_owned();
         Ok(self.passages.push_mut(Passage {
             origin,
             text,
@@ -164,7 +213,11 @@ impl Reader<'_> {
             entropies: Vec::new(),
             first,
             width: inputs.first().map_or(0, Vec::len),
-            features: inputs.iter().flatten().map(|&x| f16::from_f32(x.clamp(-6e4, 6e4))).collect(),
+            features: inputs
+                .iter()
+                .flatten()
+                .map(|&x| f16::from_f32(x.clamp(-6e4, 6e4)))
+                .collect(),
         }))
     }
 }

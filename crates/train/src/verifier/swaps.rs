@@ -24,11 +24,18 @@ pub struct Swaps {
 
 impl Swaps {
     pub fn new(corpus: &Corpus) -> Self {
-        let mut swaps = Self { nouns: HashMap::new(), attributes: HashMap::new() };
+        let mut swaps = Self {
+            nouns: HashMap::new(),
+            attributes: HashMap::new(),
+        };
         for text in corpus.pictures.iter().flat_map(|picture| &picture.captions) {
             for phrase in checkable(text) {
                 let written = text[phrase.head_span].to_lowercase();
-                swaps.nouns.entry((phrase.head.clone(), written != phrase.head)).or_default().push(written);
+                swaps
+                    .nouns
+                    .entry((phrase.head.clone(), written != phrase.head))
+                    .or_default()
+                    .push(written);
                 for modifier in phrase.modifiers {
                     *swaps.attributes.entry(modifier.text).or_default() += 1;
                 }
@@ -39,7 +46,13 @@ impl Swaps {
 
     /// False versions of `text`, each ending with its changed phrase. The last phrase comes first, so
     /// that each version finds its beginning still in the cache.
-    pub fn falsify(&self, text: &str, evidence: &Evidence, most: usize, random: &mut impl Rng) -> Vec<Script> {
+    pub fn falsify(
+        &self,
+        text: &str,
+        evidence: &Evidence,
+        most: usize,
+        random: &mut impl Rng,
+    ) -> Vec<Script> {
         let mut changes = Vec::new();
         for phrase in checkable(text) {
             if evidence.noun(text, &phrase) != Support::Present {
@@ -48,23 +61,49 @@ impl Swaps {
             let change = self.attribute(&phrase, evidence, random);
             changes.extend(change.map(|change| (phrase.span.end, change)));
             if !phrase.predicate && random.random_bool(0.5) {
-                changes.extend(self.noun(text, &phrase, evidence, random).map(|change| (phrase.span.end, change)));
+                changes.extend(
+                    self.noun(text, &phrase, evidence, random)
+                        .map(|change| (phrase.span.end, change)),
+                );
             }
         }
         let mut changes: Vec<_> = changes.sample(random, most).collect();
         changes.sort_by_key(|(_, (span, _))| std::cmp::Reverse(span.start));
-        changes.into_iter().map(|(end, (span, word))| replace(&text[..*end], span, word)).collect()
+        changes
+            .into_iter()
+            .map(|(end, (span, word))| replace(&text[..*end], span, word))
+            .collect()
     }
 
-    fn noun(&self, text: &str, phrase: &Phrase, evidence: &Evidence, random: &mut impl Rng) -> Option<(Span, String)> {
+    fn noun(
+        &self,
+        text: &str,
+        phrase: &Phrase,
+        evidence: &Evidence,
+        random: &mut impl Rng,
+    ) -> Option<(Span, String)> {
         let plural = text[phrase.head_span.clone()].to_lowercase() != phrase.head;
-        let others = lexicon::swaps(&phrase.head, Part::Noun).into_iter().filter(|other| !evidence.may_show(other));
-        let uses: Vec<&String> = others.filter_map(|other| self.nouns.get(&(other.to_owned(), plural))).flatten().collect();
+        let others = lexicon::swaps(&phrase.head, Part::Noun)
+            .into_iter()
+            .filter(|other| !evidence.may_show(other));
+        let uses: Vec<&String> = others
+            .filter_map(|other| self.nouns.get(&(other.to_owned(), plural)))
+            .flatten()
+            .collect();
         Some((phrase.head_span.clone(), (*uses.choose(random)?).clone()))
     }
 
-    fn attribute(&self, phrase: &Phrase, evidence: &Evidence, random: &mut impl Rng) -> Option<(Span, String)> {
-        let visible: Vec<_> = phrase.modifiers.iter().filter(|modifier| modifier.kind.is_visible()).collect();
+    fn attribute(
+        &self,
+        phrase: &Phrase,
+        evidence: &Evidence,
+        random: &mut impl Rng,
+    ) -> Option<(Span, String)> {
+        let visible: Vec<_> = phrase
+            .modifiers
+            .iter()
+            .filter(|modifier| modifier.kind.is_visible())
+            .collect();
         let modifier = visible.choose(random)?;
         let others = match modifier.kind {
             // "One" would need the noun changed too.
@@ -74,10 +113,18 @@ impl Swaps {
         };
         let uses = |word: &&str| {
             let word = lexicon::lemma(word, Part::Attribute);
-            let is_true = phrase.modifiers.iter().any(|own| own.text == word) || evidence.attributes(phrase).any(|said| said.text == word);
-            if is_true { 0 } else { self.attributes.get(&word).copied().unwrap_or(0) }
+            let is_true = phrase.modifiers.iter().any(|own| own.text == word)
+                || evidence.attributes(phrase).any(|said| said.text == word);
+            if is_true {
+                0
+            } else {
+                self.attributes.get(&word).copied().unwrap_or(0)
+            }
         };
-        let uses: Vec<&str> = others.iter().flat_map(|word| std::iter::repeat_n(*word, uses(word))).collect();
+        let uses: Vec<&str> = others
+            .iter()
+            .flat_map(|word| std::iter::repeat_n(*word, uses(word)))
+            .collect();
         Some((modifier.span.clone(), (*uses.choose(random)?).to_owned()))
     }
 }
@@ -86,13 +133,22 @@ impl Swaps {
 fn replace(text: &str, span: &Span, word: &str) -> Script {
     let mut changed = text[..span.start].to_owned();
     let lower = changed.to_ascii_lowercase();
-    if let Some(article) = [" a ", " an "].into_iter().find(|article| lower.ends_with(article)) {
+    if let Some(article) = [" a ", " an "]
+        .into_iter()
+        .find(|article| lower.ends_with(article))
+    {
         changed.truncate(changed.len() - article.len() + " a".len());
-        changed += if word.starts_with(['a', 'e', 'i', 'o', 'u']) { "n " } else { " " };
+        changed += if word.starts_with(['a', 'e', 'i', 'o', 'u']) {
+            "n "
+        } else {
+            " "
+        };
     }
     let start = changed.len();
     changed += word;
-    if text[span.clone()].starts_with(char::is_uppercase) && let Some(initial) = changed.get_mut(start..=start) {
+    if text[span.clone()].starts_with(char::is_uppercase)
+        && let Some(initial) = changed.get_mut(start..=start)
+    {
         initial.make_ascii_uppercase();
     }
     let origin = Origin::Falsified(start..changed.len());
