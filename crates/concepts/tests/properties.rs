@@ -1,6 +1,6 @@
 //! What holds for any text. The seed is fixed, so a failure repeats.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use doubletake_concepts::lexicon::{self, Part};
 use doubletake_concepts::{graph, phrases, phrases_from, sentence_start, sentences};
@@ -84,9 +84,19 @@ proptest! {
     }
 }
 
-/// Sixteen times the text would take 256 times as long if any pass were quadratic.
+/// If any pass were quadratic, one long text would take 50 times as long as its 50 parts.
 #[test]
 fn time_is_linear_even_without_punctuation() {
+    let fastest = |text: &str, times: usize| {
+        let time = |_| {
+            let start = Instant::now();
+            for _ in 0..times {
+                std::hint::black_box((graph(text), phrases(text)));
+            }
+            start.elapsed()
+        };
+        (0..3).map(time).min().expect("there are three runs")
+    };
     for piece in [
         "a dog and ",
         "red ",
@@ -98,19 +108,15 @@ fn time_is_linear_even_without_punctuation() {
         "x-",
         "a man holding ",
     ] {
-        let fastest = |repeats: usize| {
-            let text = piece.repeat(repeats);
-            let time = |_| {
-                let start = Instant::now();
-                std::hint::black_box((graph(&text), phrases(&text)));
-                start.elapsed()
-            };
-            (0..3).map(time).min().expect("there are three runs")
-        };
-        let (short, long) = (fastest(200), fastest(3200));
+        let (parts, whole) = (
+            fastest(&piece.repeat(60), 50),
+            fastest(&piece.repeat(3000), 1),
+        );
+        // The slack is for a busy machine.
+        let limit = 10 * parts + Duration::from_millis(300);
         assert!(
-            long < 100 * short + std::time::Duration::from_millis(50),
-            "{piece:?}: {short:?}, then {long:?}"
+            whole < limit,
+            "{piece:?}: {parts:?} in parts, {whole:?} whole"
         );
     }
 }

@@ -115,7 +115,9 @@ impl Predicate {
                 Self::backward("in")
             }
             "picture" | "photo" | "photograph" | "painting" | "drawing" | "statue"
-            | "sculpture" | "illustration" | "portrait" | "mural" => Self::forward("of"),
+            | "sculpture" | "illustration" | "portrait" | "mural" | "model" | "ring" | "tier" => {
+                Self::forward("of")
+            }
             _ => Self::backward("have"),
         }
     }

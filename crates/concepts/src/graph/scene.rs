@@ -51,10 +51,8 @@ impl Scene {
     /// Records a noun phrase with its attributes.
     pub fn mention(&mut self, noun: &NounPhrase) -> Thing {
         let known = self
-            .objects
-            .get(&noun.lemma)
-            .copied()
-            .or_else(|| self.antecedent(noun));
+            .antecedent(noun)
+            .or_else(|| self.objects.get(&noun.lemma).copied());
         let object = known.unwrap_or_else(|| self.add_object(&noun.name, &noun.lemma));
         let thing = self.thing(object, noun.plural);
         self.refer(thing, &noun.head_span);
@@ -132,6 +130,7 @@ impl Scene {
             );
             thing.plural == noun.plural
                 && match lexicon::relate(lemma, &noun.lemma, Part::Noun) {
+                    Link::Same => true,
                     Link::Narrower(_) => is_broad || lexicon::last_word(lemma) == noun.lemma,
                     _ => false,
                 }

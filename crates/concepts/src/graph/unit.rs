@@ -138,6 +138,9 @@ fn is_object(chunks: &[Chunk], index: usize, noun: &NounPhrase) -> bool {
     let before = index
         .checked_sub(1)
         .and_then(|before| shape(chunks, before));
+    if noun.visible {
+        return true;
+    }
     if matches!(
         lemma,
         "picture" | "photo" | "photograph" | "frame" | "illustration"
@@ -196,7 +199,7 @@ fn is_object(chunks: &[Chunk], index: usize, noun: &NounPhrase) -> bool {
             None | Some(Shape::Word(Tag::Colon, _))
         )
         && noun.determiner == Determiner::None;
-    noun.visible || (Class::Vague.has(lemma) && !is_setting && !is_heading)
+    Class::Vague.has(lemma) && !is_setting && !is_heading
 }
 
 fn preposition<'a>(chunks: &'a [Chunk], index: usize, first: &str) -> (Role<'a>, usize) {

@@ -24,10 +24,11 @@ pub(crate) enum Class {
     Ambient,
     Trait,
     Attributive,
+    Venue,
 }
 
 /// The name of each class in the file, in the order of [`Class`].
-const NAMES: [&str; 19] = [
+const NAMES: [&str; 20] = [
     "picture",
     "position",
     "collective",
@@ -47,6 +48,7 @@ const NAMES: [&str; 19] = [
     "ambient",
     "trait",
     "attributive",
+    "venue",
 ];
 
 static MEMBERS: LazyLock<[HashSet<String>; NAMES.len()]> = LazyLock::new(|| {

@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use classes::Class;
 pub(crate) use hierarchy::is_a;
-pub(crate) use words::{Entry, Form, Pairing, Readings};
+use words::Entry;
+pub(crate) use words::{Form, Pairing, Readings};
 
 /// The role of a word in a graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -88,6 +89,11 @@ pub fn lemma(word: &str, part: Part) -> String {
             format!("{plain}{rest}")
         }
     }
+}
+
+/// Whether these words are the name of one thing, as "hot dog" is.
+pub(crate) fn is_name(words: &str) -> bool {
+    Entry::find(words).is_some() || families::lists(words, Part::Noun)
 }
 
 /// One spelling for a name or an attribute that has several.

@@ -153,6 +153,11 @@ impl Readings {
                 _ => 9,
             };
         }
+        let is_activity = word.len() > 7 && word.ends_with("ing") && !Class::Nominal.has(word);
+        if is_activity && readings.verb == 0 && readings.noun > 0 && !super::is_visible(word) {
+            // WordNet knows "parasailing" only as a noun.
+            (readings.verb, readings.form) = (9, Form::Ing);
+        }
         if super::families::describes(word) {
             readings.adjective = readings.adjective.max(1);
         }

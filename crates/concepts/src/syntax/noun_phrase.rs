@@ -4,7 +4,7 @@ use super::closed::Tag;
 use super::stream::Stream;
 use super::tag::is_compound;
 use super::token::Token;
-use crate::lexicon::{self, Class, Entry, Kind, Pairing, Part};
+use crate::lexicon::{self, Class, Kind, Pairing, Part};
 use crate::{Modifier, Span};
 
 /// No real phrase is longer. The limit keeps the work on a word list linear.
@@ -54,7 +54,7 @@ pub(super) fn read(tokens: &Stream<Token>, start: usize) -> (Nominal, usize) {
             Nominal::Adjectives(_) => false,
             Nominal::Pronoun => true,
         };
-        let starts_phrase = |token: &Token| is_nominal(token.tag);
+        let starts_phrase = |token: &Token| is_nominal(token.tag) || token.text == "very";
         if !(quantifies
             && tokens.get(end).is_some_and(|token| token.text == "of")
             && tokens.get(end + 1).is_some_and(starts_phrase))
@@ -237,7 +237,7 @@ fn noun_phrase(determiner: Determiner, mut words: &[Token]) -> NounPhrase {
             .is_some_and(|name| {
                 let spelling = joined(name);
                 name.iter().all(is_content)
-                    && (Entry::find(&lemma_of(name)).is_some()
+                    && (lexicon::is_name(&lemma_of(name))
                         || lexicon::usual_spelling(&spelling) != spelling)
             })
     };
@@ -262,10 +262,14 @@ fn noun_phrase(determiner: Determiner, mut words: &[Token]) -> NounPhrase {
         .then(|| noun_phrase(Determiner::None, &before[before.len() - 1..]));
     let name = lexicon::usual_spelling(&joined(head)).to_owned();
     let lemma = lexicon::lemma(&name, Part::Noun);
+    // "A red top" and "a wooden frame" are things, unlike "the top" and "the frame".
+    let is_named_part = matches!(lemma.as_str(), "top" | "frame")
+        && determiner != Determiner::Definite
+        && !before.is_empty();
     NounPhrase {
         determiner,
         modifiers: modifiers(&before[..before.len() - usize::from(whole.is_some())]),
-        visible: lexicon::is_visible(&lemma),
+        visible: is_named_part || lexicon::is_visible(&lemma),
         lemma,
         name,
         head_span: span_of(head),
@@ -313,10 +317,11 @@ fn modifiers(mut words: &[Token]) -> Vec<Modifier> {
 
 /// "Light blue", "snow covered", "stainless steel".
 fn is_one_modifier(first: &Token, second: &Token) -> bool {
-    let is_shade = matches!(
-        first.text.as_str(),
-        "light" | "dark" | "bright" | "pale" | "deep" | "navy" | "neon" | "lime"
-    );
+    let is_shade = first.text.ends_with("ish")
+        || matches!(
+            first.text.as_str(),
+            "light" | "dark" | "bright" | "pale" | "deep" | "navy" | "neon" | "lime" | "golden"
+        );
     let is_set = matches!(
         (first.text.as_str(), second.text.as_str()),
         ("stainless", "steel")

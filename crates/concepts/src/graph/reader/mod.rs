@@ -93,6 +93,8 @@ struct Clause<'a> {
     fronted_is_full: bool,
     /// From "On the left, there is".
     side: Option<Modifier>,
+    /// Whether the clause describes the noun before it: "the plate [that the pizza is on]".
+    is_about_topic: bool,
     /// Whether the text has turned from describing to guessing: "suggesting a rainy day".
     guessing: bool,
 }
@@ -186,7 +188,8 @@ impl<'a> Reader<'a, '_> {
             .link
             .as_ref()
             .is_none_or(|link| link.subjects.is_empty())
-            && latest.len() == 2;
+            && latest.len() == 2
+            && self.tag(-2) == Some(Tag::And);
         if is_pair {
             latest.clone()
         } else {
@@ -226,6 +229,11 @@ impl<'a> Reader<'a, '_> {
             Some(Role::Word(Tag::Be, word)) => *word != "being",
             _ => self.tag(offset) == Some(Tag::Modal),
         }
+    }
+
+    /// Whether this verb or preposition ends a clause whose object came first, and is now the topic.
+    fn is_stranded(&self) -> bool {
+        self.clause.is_about_topic && self.tag(1).is_none_or(|tag| tag == Tag::Stop)
     }
 
     fn follows_conjunction(&self) -> bool {

@@ -1,10 +1,10 @@
 //! Nouns and pronouns: which things they name, and what part they play in the clause.
 
-use super::{Link, Reader, extend};
+use super::{Link, Reader, any_animate, extend};
 use crate::graph::predicate::Predicate;
 use crate::graph::scene::Thing;
 use crate::graph::unit::{Noun, Role, Unit};
-use crate::lexicon::{self, Class};
+use crate::lexicon::{self, Class, Form, Kind};
 use crate::syntax::{Determiner, Tag};
 use crate::{Modifier, Span};
 
@@ -17,11 +17,17 @@ impl Reader<'_, '_> {
             Some(Tag::Preposition | Tag::Verb | Tag::Be | Tag::Not)
         );
         let follows_thing = in_list && self.is_thing(-2) && !self.clause.latest.is_empty();
-        if follows_thing && (unit.hedged || self.tag(-1) == Some(Tag::Or)) {
+        if follows_thing
+            && ((unit.hedged && self.tag(-1) == Some(Tag::Comma)) || self.tag(-1) == Some(Tag::Or))
+        {
             // "A river or a stream" and "a drink, likely a cocktail" are one thing each.
             return;
         }
-        if !is_governed && self.starts_clause(in_list) {
+        if self.clause.has_subject && (self.is_thing(-1) || self.tag(-1) == Some(Tag::Relative)) {
+            let described = self.last();
+            self.end_clause();
+            (self.scene.topic, self.clause.is_about_topic) = (described, true);
+        } else if !is_governed && self.starts_clause(in_list) {
             self.start_clause();
         } else if in_list {
             self.resume_outer_list();
@@ -76,13 +82,6 @@ impl Reader<'_, '_> {
     }
 
     fn starts_clause(&self, in_list: bool) -> bool {
-        if !in_list && self.clause.has_subject && self.is_thing(-1) {
-            // "The plate the pizza is on".
-            return true;
-        }
-        if self.tag(-1) == Some(Tag::Relative) {
-            return false;
-        }
         let Some(noun) = self.noun_at(0) else {
             // "..., some standing and others sitting".
             return self.clause.has_subject;
@@ -217,10 +216,31 @@ impl Reader<'_, '_> {
             self.scene.relate(&owners, "have", &thing, link);
         }
         if let Some(whole) = &noun.of {
+            let material = Modifier::new(&whole.phrase.name, whole.phrase.head_span.clone());
+            if material.kind == Kind::Material && whole.phrase.determiner == Determiner::None {
+                // "A wall of brick".
+                self.scene.describe(&thing, &material);
+                return thing.to_vec();
+            }
             let wholes = self.noun(whole);
             let predicate =
                 Predicate::of_noun(&phrase.lemma, whole.phrase.determiner == Determiner::None);
             predicate.apply(&thing, &wholes, &noun.link, self.scene);
+            // In "a photo of a man sitting", the man sits.
+            let acts = matches!(
+                self.role(1),
+                Some(Role::Verb {
+                    form: Form::Ing,
+                    ..
+                })
+            );
+            if acts
+                && self.clause.link.is_none()
+                && any_animate(&wholes)
+                && !lexicon::is_a(&phrase.lemma, "body part")
+            {
+                return wholes;
+            }
         }
         thing.to_vec()
     }

@@ -3,7 +3,7 @@
 use super::{Link, Reader, any_animate};
 use crate::graph::predicate::Predicate;
 use crate::graph::scene::Thing;
-use crate::graph::unit::Role;
+
 use crate::lexicon::{self, Class};
 use crate::syntax::{self, Tag};
 use crate::{Modifier, Span};
@@ -71,27 +71,20 @@ impl Reader<'_, '_> {
         }
         let predicate = self.with_object_in_mind(predicate, &subjects);
         let link = Link::new(subjects, Some(predicate), span);
-        if self.is_stranded() {
+        let is_particle = matches!(word, "up" | "down" | "out" | "off" | "over" | "around");
+        if self.is_stranded() && !is_particle {
             // "The table that the cat is on".
             let earlier = self.scene.topic.clone();
             link.complete(&earlier, self.scene);
         }
         let interrupted = self.clause.link.replace(link);
         if before != Some(Tag::Verb) {
-            self.clause.outer = interrupted;
+            let list_of_subjects = || Link {
+                objects: self.clause.subjects.len(),
+                ..Link::new(Vec::new(), None, 0..0)
+            };
+            self.clause.outer = Some(interrupted.unwrap_or_else(list_of_subjects));
         }
-    }
-
-    fn is_stranded(&self) -> bool {
-        let is_particle = matches!(self.role(0), Some(Role::Preposition(word)) if matches!(word.as_str(), "up" | "down" | "out" | "off" | "over" | "around"));
-        let subject = self.units[..self.index]
-            .iter()
-            .rev()
-            .take(4)
-            .position(|unit| matches!(unit.role, Role::Noun(_)));
-        let follows_noun =
-            subject.is_some_and(|back| self.tag(-2 - back as isize) == Some(Tag::Noun));
-        self.tag(1).is_none_or(|tag| tag == Tag::Stop) && follows_noun && !is_particle
     }
 
     /// A person in a hat wears it, and one with a beard has it.
@@ -138,13 +131,20 @@ impl Reader<'_, '_> {
         let is_second_place = !is_direct
             && !syntax::starts_preposition(previous.split(' ').next().unwrap_or(""))
             && matches!(preposition, "in" | "on");
-        let goes_to_doer =
-            any_animate(&link.subjects) && !refers_back && !is_possession && !is_second_place;
-        let is_more_clothing = previous == "wear"
-            && preposition == "with"
-            && self
-                .noun_at(1)
-                .is_some_and(|noun| is_worn(&noun.phrase.lemma));
+        let object = self
+            .noun_at(1)
+            .map_or("", |noun| noun.phrase.lemma.as_str());
+        let is_holder = matches!(preposition, "in" | "on")
+            && ["furniture", "container", "appliance", "plate"]
+                .iter()
+                .any(|kind| lexicon::is_a(object, kind))
+            && !lexicon::is_a(object, "vehicle");
+        let is_venue = is_direct
+            && (Class::Venue.has(lexicon::last_word(object)) || lexicon::is_a(object, "room"));
+        let is_instrument = preposition == "with" && object == "hand";
+        let stays = refers_back || is_possession || is_second_place || (is_direct && is_holder);
+        let goes_to_doer = any_animate(&link.subjects) && (is_venue || is_instrument || !stays);
+        let is_more_clothing = previous == "wear" && preposition == "with" && is_worn(object);
         if goes_to_doer || is_more_clothing {
             link.subjects.clone()
         } else {

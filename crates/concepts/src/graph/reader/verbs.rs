@@ -59,13 +59,21 @@ impl<'a> Reader<'a, '_> {
         };
         self.clause.has_verb |= is_inverted;
         let predicate = (!subjects.is_empty() && !links).then(|| Predicate::of_verb(lemma));
-        if unit.negated
-            || (reads && form == Form::Ed && lemma != "make")
-            || (reads && form != Form::Ed)
-        {
+        // People make and give things. When a picture does, it is a figure of speech.
+        let is_literal = if passive {
+            lemma == "make"
+        } else {
+            any_animate(&subjects)
+        };
+        if unit.negated || (reads && !is_literal) {
             subjects.clear();
         }
-        if !links && let Some(posture) = self.posture(word, lemma, form, &unit.span) {
+        if let Some(predicate) = &predicate
+            && self.is_stranded()
+        {
+            // "The hat the man is wearing".
+            predicate.apply(&subjects, &self.scene.topic.clone(), &unit.span, self.scene);
+        } else if !links && let Some(posture) = self.posture(word, lemma, form, &unit.span) {
             self.scene.describe(&subjects, &posture);
         }
         self.clause.outer = self
@@ -112,10 +120,10 @@ impl<'a> Reader<'a, '_> {
             }),
             (Some(Role::Noun(_) | Role::Adjectives(_) | Role::Verb { .. }), _) => None,
             (
-                Some(Role::Word(
-                    Tag::Pronoun | Tag::To | Tag::Quote | Tag::Be | Tag::Clause | Tag::Colon,
-                    _,
-                )),
+                Some(
+                    Role::Word(Tag::Pronoun | Tag::To | Tag::Quote | Tag::Be | Tag::Colon, _)
+                    | Role::Word(_, "that" | "how"),
+                ),
                 _,
             ) => None,
             _ => (form != Form::S && form != Form::Base
@@ -146,7 +154,12 @@ impl<'a> Reader<'a, '_> {
         let of_verb = self.clause.verb.as_ref().map(|verb| verb.subjects.clone());
         match before {
             Some(Tag::Noun | Tag::Pronoun) => self.modified(),
-            _ if !self.clause.has_subject && self.clause.link.is_none() => self.scene.topic.clone(),
+            _ if !self.clause.has_subject && self.clause.link.is_none() => {
+                // "... while holding a cup".
+                self.clause.has_subject = before == Some(Tag::Clause);
+                self.clause.subjects = self.scene.topic.clone();
+                self.scene.topic.clone()
+            }
             Some(Tag::Comma | Tag::And) if self.is_tensed(0) => self.clause.subjects.clone(),
             Some(Tag::Comma) if self.clause.has_verb && !self.clause.subjects.is_empty() => {
                 self.clause.subjects.clone()

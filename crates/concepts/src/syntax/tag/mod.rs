@@ -2,10 +2,13 @@
 //!
 //! A rule looks ahead only when it must, because each word of lookahead delays a phrase's closing.
 
+mod after_noun;
+mod ahead;
+
 use super::closed::Tag;
 use super::stream::Stream;
 use super::token::Token;
-use crate::lexicon::{self, Class, Entry, Form, Kind, Part};
+use crate::lexicon::{self, Class, Form, Kind, Part};
 
 pub(super) fn tag(tokens: &Stream<Token>) -> Stream<Token> {
     let mut state = State::default();
@@ -55,6 +58,7 @@ impl State {
                 (self.has_verb, self.plural_subject) = (false, false);
             }
             Tag::Noun => self.plural_subject |= token.readings.plural,
+            Tag::Owner if self.last == Some(Tag::And) => self.has_verb = false,
             Tag::And if self.last == Some(Tag::Comma) => self.has_verb = false,
             Tag::And => self.plural_subject |= self.last == Some(Tag::Noun),
             _ => {}
@@ -89,80 +93,6 @@ struct Word<'a> {
 }
 
 impl Word<'_> {
-    fn ahead(&self, distance: usize) -> Option<&Token> {
-        self.tokens.get(self.index + distance)
-    }
-
-    fn tag_ahead(&self, distance: usize) -> Tag {
-        self.ahead(distance).map_or(Tag::Stop, |token| token.tag)
-    }
-
-    fn word_ahead(&self, distance: usize) -> &str {
-        self.ahead(distance).map_or("", |token| &token.text)
-    }
-
-    /// Whether a noun phrase plainly starts at the next word.
-    fn object_follows(&self) -> bool {
-        matches!(
-            self.tag_ahead(1),
-            Tag::Determiner | Tag::Owner | Tag::Number | Tag::Quote
-        ) || matches!(self.word_ahead(1), "it" | "them" | "him" | "each other")
-    }
-
-    /// Whether the word at this distance could go on with a noun phrase.
-    fn nominal_at(&self, distance: usize) -> bool {
-        let Some(next) = self.ahead(distance).filter(|next| next.tag == Tag::Open) else {
-            return false;
-        };
-        let readings = next.readings;
-        let then_open = || self.tag_ahead(distance + 1) == Tag::Open;
-        match readings.form {
-            _ if is_have(&next.text) => false,
-            _ if matches!(
-                next.text.as_str(),
-                "visible" | "present" | "nearby" | "overhead"
-            ) =>
-            {
-                then_open()
-            }
-            Form::Ing | Form::Ed if readings.verb == 9 => then_open(),
-            _ => {
-                readings.noun + readings.adjective > 0
-                    && (readings.verb < 8 || readings.form == Form::Base)
-            }
-        }
-    }
-
-    /// Whether the word at this distance is an adjective first of all.
-    fn adjective_at(&self, distance: usize) -> bool {
-        self.ahead(distance).is_some_and(|next| {
-            let readings = next.readings;
-            readings.adjective > readings.noun
-                || (readings.form == Form::Ed && readings.verb == 9)
-                || lexicon::kind(&next.text) == Kind::Colour
-        })
-    }
-
-    /// Whether "and", or a comma, joins this word to another adjective.
-    fn adjective_is_joined(&self) -> bool {
-        match self.tag_ahead(1) {
-            Tag::Comma if self.tag_ahead(2) == Tag::And => self.adjective_at(3),
-            Tag::Comma | Tag::And | Tag::Or => {
-                let kind = lexicon::kind(&self.token.text);
-                let alike = kind.is_visible() && kind == lexicon::kind(self.word_ahead(2));
-                let readings = self.token.readings;
-                let is_likelier = readings.adjective > readings.noun;
-                let next_could_be = || {
-                    self.ahead(2)
-                        .is_some_and(|next| next.readings.adjective > 0)
-                        && self.tag_ahead(3) == Tag::Open
-                };
-                alike || (is_likelier && (self.adjective_at(2) || next_could_be()))
-            }
-            _ => false,
-        }
-    }
-
     fn tag(&self) -> Tag {
         let last = self.state.last;
         match (self.token.tag, self.token.text.as_str()) {
@@ -299,7 +229,12 @@ impl Word<'_> {
                 word,
                 "covered" | "lined" | "filled" | "framed" | "looking" | "capped"
             );
-            Class::Suffix.has(word) && (!is_verb_too || self.nominal_at(distance + 1))
+            Class::Suffix.has(word)
+                && if is_verb_too {
+                    self.nominal_at(distance + 1)
+                } else {
+                    self.word_ahead(distance + 1) != "like"
+                }
         };
         let after_adjective = self
             .before
@@ -320,102 +255,6 @@ impl Word<'_> {
 
     fn starts_compound(&self) -> bool {
         is_compound(&self.token.text, self.word_ahead(1))
-    }
-
-    fn after_noun(&self) -> Tag {
-        let readings = self.token.readings;
-        let previous = self.before.last().filter(|last| last.tag == Tag::Noun);
-        let Some(previous) = previous else {
-            // An adverb stands between.
-            return if readings.verb > 0 {
-                Tag::Verb
-            } else {
-                self.in_noun_phrase()
-            };
-        };
-        let is_verb = match readings.form {
-            _ if readings.verb == 0 => false,
-            Form::Ing if readings.verb == 9 && is_agent(previous) => true,
-            _ if self.ends_compound() => readings.form != Form::Base && self.object_follows(),
-            Form::Ing if readings.verb == 9 => previous.readings.plural || !self.starts_compound(),
-            Form::Ed if readings.verb == 9 => true,
-            Form::Ing | Form::Ed => self.object_follows() || previous.readings.plural,
-            Form::S => self.s_form_is_verb(previous),
-            Form::Base => self.base_form_is_verb(previous),
-        };
-        if is_verb {
-            Tag::Verb
-        } else if readings.adverb > readings.noun + readings.adjective {
-            Tag::Adverb
-        } else if readings.noun == 0
-            || (readings.adjective > readings.noun && !self.ends_compound() && !self.is_thing_too())
-        {
-            Tag::Adjective
-        } else {
-            Tag::Noun
-        }
-    }
-
-    /// "The town square", "the ceiling light".
-    fn is_thing_too(&self) -> bool {
-        self.token.readings.noun >= 2
-            && lexicon::is_visible(&self.token.text)
-            && !self.nominal_at(1)
-    }
-
-    /// "The building features tall windows", against "architectural features".
-    fn s_form_is_verb(&self, previous: &Token) -> bool {
-        let readings = self.token.readings;
-        if readings.noun == 0 || self.state.singular || self.object_follows() {
-            return true;
-        }
-        if matches!(self.tag_ahead(1), Tag::Be | Tag::Modal | Tag::Genitive)
-            || self.word_ahead(1) == "of"
-        {
-            return false;
-        }
-        if self.state.has_verb {
-            return readings.verb >= 8;
-        }
-        let verb_follows = self
-            .ahead(1)
-            .is_some_and(|next| next.readings.verb >= 7 && next.readings.form != Form::Ed);
-        let takes_bare_object = self.tag_ahead(1) == Tag::Open && !verb_follows;
-        let ends_here = matches!(
-            self.tag_ahead(1),
-            Tag::Stop | Tag::Colon | Tag::Comma | Tag::And
-        );
-        takes_bare_object
-            || readings.verb
-                >= if ends_here {
-                    8
-                } else if is_agent(previous) {
-                    2
-                } else {
-                    5
-                }
-    }
-
-    /// "Trees line the road", against "the tree line".
-    fn base_form_is_verb(&self, previous: &Token) -> bool {
-        let readings = self.token.readings;
-        if readings.noun + readings.adjective == 0 {
-            return true;
-        }
-        if previous.readings.plural {
-            let is_modifier = matches!(previous.text.as_str(), "sports" | "arts");
-            return !is_modifier
-                && (self.object_follows()
-                    || readings.verb >= 3
-                    || (!self.state.has_verb
-                        && readings.adjective < 3
-                        && self.tag_ahead(1) == Tag::Preposition));
-        }
-        let could_be = !self.state.has_verb && (self.state.plural_subject || is_agent(previous));
-        let takes_place = || self.tag_ahead(1) == Tag::Preposition && self.word_ahead(1) != "of";
-        (could_be && self.object_follows())
-            || (readings.verb >= if could_be { 6 } else { 8 }
-                && (takes_place() || self.object_follows()))
     }
 
     fn after_be(&self) -> Tag {
@@ -513,6 +352,13 @@ impl Word<'_> {
                 Tag::Noun
             };
         }
+        let acts = || {
+            self.ahead(1)
+                .is_some_and(|next| next.readings.form == Form::Ing && next.readings.verb == 9)
+        };
+        if matches!(text.as_str(), "adult" | "male" | "female" | "individual") && acts() {
+            return Tag::Noun;
+        }
         if readings.noun == 0 || self.nominal_at(1) || self.adjective_is_joined() {
             return Tag::Adjective;
         }
@@ -534,14 +380,8 @@ fn is_have(word: &str) -> bool {
     matches!(word, "has" | "have" | "had" | "having")
 }
 
-/// A person or an animal, which is far more often a subject than the first half of a name.
-fn is_agent(noun: &Token) -> bool {
-    let lemma = lexicon::lemma(&noun.text, Part::Noun);
-    lexicon::is_a(&lemma, "person") || lexicon::is_a(&lemma, "animal")
-}
-
 pub(super) fn is_compound(first: &str, second: &str) -> bool {
     !first.is_empty()
         && !second.is_empty()
-        && Entry::find(&lexicon::lemma(&format!("{first} {second}"), Part::Noun)).is_some()
+        && lexicon::is_name(&lexicon::lemma(&format!("{first} {second}"), Part::Noun))
 }
