@@ -13,7 +13,7 @@ pub struct Phrase {
     pub span: Span,
     /// The lemma of the head noun, with a compound kept whole. For a predicate, that of the subject.
     pub head: String,
-    /// For a predicate, this lies before `span`.
+    /// For a predicate, this lies before `span`, unless it is a short answer with the head "it".
     pub head_span: Span,
     pub modifiers: Vec<Modifier>,
     pub predicate: bool,
@@ -56,7 +56,7 @@ pub fn phrases_from(text: &str, at: usize) -> Vec<Phrase> {
         let chunks = syntax::parse(text, sentence);
         let mut clause = Clause::default();
         for (index, chunk) in chunks.items.iter().enumerate() {
-            let phrase = clause.read(chunk);
+            let phrase = clause.read(chunk, index == 0);
             phrases.extend(phrase.map(|phrase| Phrase {
                 closed: index < chunks.settled,
                 ..phrase
@@ -86,7 +86,7 @@ struct Clause {
 }
 
 impl Clause {
-    fn read(&mut self, chunk: &Chunk) -> Option<Phrase> {
+    fn read(&mut self, chunk: &Chunk, is_first: bool) -> Option<Phrase> {
         let (linked, governed) = (self.linked, self.governed);
         (self.linked, self.governed) = (false, false);
         let (subject, modifiers, predicate) = match &chunk.shape {
@@ -100,7 +100,19 @@ impl Clause {
                 self.mention(subject.clone(), governed || linked);
                 (subject, &noun.modifiers, false)
             }
-            Shape::Adjectives(modifiers) if linked => (self.subject.clone()?, modifiers, true),
+            Shape::Adjectives(modifiers) if linked || is_first => {
+                // The short answer "Black." is about whatever was asked.
+                let unnamed = || Subject {
+                    head: "it".to_owned(),
+                    span: chunk.span.clone(),
+                    visible: true,
+                };
+                (
+                    self.subject.clone().unwrap_or_else(unnamed),
+                    modifiers,
+                    true,
+                )
+            }
             Shape::Adjectives(_) => return None,
             Shape::Verb { lemma, form, .. } => {
                 self.has_verb |= matches!(form, Form::S | Form::Base);
@@ -112,7 +124,16 @@ impl Clause {
                 match tag {
                     Tag::Be => (self.linked, self.has_verb) = (true, true),
                     Tag::Colon | Tag::Not => self.linked = linked || *tag == Tag::Colon,
-                    Tag::Preposition => self.governed = true,
+                    Tag::Preposition => {
+                        // "The color of the bus is red" is about the bus.
+                        let is_aspect = |subject: &Subject| {
+                            Class::Trait.has(&subject.head) || Class::Position.has(&subject.head)
+                        };
+                        let passes_on = word == "of"
+                            && !self.has_verb
+                            && self.subject.take_if(|subject| is_aspect(subject)).is_some();
+                        self.governed = !passes_on;
+                    }
                     Tag::Relative => self.subject = self.latest.clone(),
                     Tag::Genitive if !self.has_verb => self.subject = None,
                     Tag::Pronoun => {

@@ -66,12 +66,18 @@ pub(super) fn units(chunks: &[Chunk]) -> Vec<Unit<'_>> {
         units.push(Unit {
             span: chunk.span.start..chunks[end - 1].span.end,
             role,
-            negated: chunk.negated,
+            negated: chunk.negated || is_said_to_be_absent(chunks, end),
             hedged: chunk.hedged,
         });
         index = end;
     }
     units
+}
+
+/// Whether "is not visible" starts at `index`. "Visible" and "present" leave no modifier.
+fn is_said_to_be_absent(chunks: &[Chunk], index: usize) -> bool {
+    let rest = [index, index + 1, index + 2].map(|at| shape(chunks, at));
+    matches!(rest, [Some(Shape::Word(Tag::Be, _)), Some(Shape::Word(Tag::Not, _)), Some(Shape::Adjectives(said))] if said.is_empty())
 }
 
 fn shape(chunks: &[Chunk], index: usize) -> Option<&Shape> {

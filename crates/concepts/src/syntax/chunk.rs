@@ -46,6 +46,13 @@ pub(super) fn chunks(tokens: &Stream<Token>) -> Stream<Chunk> {
                     index + 1,
                 )
             }
+            Tag::Number if is_answer(tokens, index) => {
+                let count = Modifier::new(
+                    &lexicon::lemma(&token.text, Part::Attribute),
+                    token.span.clone(),
+                );
+                (Shape::Adjectives(vec![count]), index + 1)
+            }
             tag if noun_phrase::is_nominal(tag) => {
                 let (nominal, end) = noun_phrase::read(tokens, index);
                 let shape = match nominal {
@@ -84,6 +91,15 @@ pub(super) fn chunks(tokens: &Stream<Token>) -> Stream<Chunk> {
         });
         end
     })
+}
+
+/// A number that is the whole statement: "Two." or "There are 3."
+fn is_answer(tokens: &Stream<Token>, index: usize) -> bool {
+    let before = tokens.items[..index].last();
+    before.is_none_or(|before| before.tag == Tag::Be)
+        && tokens
+            .get(index + 1)
+            .is_none_or(|next| next.tag == Tag::Stop)
 }
 
 /// The camera of "looking at the camera" is not in the picture.

@@ -158,6 +158,7 @@ pub(super) const SET_PHRASES: &[(&[&str], &str, Tag)] = &[
     (&["what", "seems", "to", "be"], "also", Tag::Adverb),
     (&["what", "looks", "like"], "also", Tag::Adverb),
     (&["some", "of", "which"], "which", Tag::Relative),
+    (&["some", "of", "whom"], "who", Tag::Relative),
     (&["no", "parking"], "no parking", Tag::Adjective),
     (&["depth", "of", "field"], "depth", Tag::Noun),
     (&["eachother"], "each other", Tag::Pronoun),

@@ -177,9 +177,10 @@ fn read_simple(tokens: &Stream<Token>, start: usize) -> (Nominal, usize) {
         end += 1;
     }
     let words = &tokens.items[first_word..end];
-    if words
-        .iter()
-        .any(|word| matches!(word.text.as_str(), "other" | "second" | "third"))
+    if determiner != Determiner::No
+        && words
+            .iter()
+            .any(|word| matches!(word.text.as_str(), "other" | "second" | "third"))
     {
         determiner = Determiner::Another;
     }
