@@ -4,6 +4,7 @@ mod baseline;
 mod caption;
 mod check;
 mod folder;
+mod graph;
 mod options;
 mod output;
 mod train;
@@ -30,6 +31,7 @@ struct Cli {
 enum Command {
     Caption(caption::Args),
     Check(check::Args),
+    Graph(graph::Args),
     Train(train::Args),
     Audit(train::AuditArgs),
     Baseline(baseline::Args),
@@ -47,6 +49,7 @@ fn main() -> ExitCode {
         match command {
             Command::Caption(args) => caption::run(args, json).await,
             Command::Check(args) => check::run(args, json).await,
+            Command::Graph(args) => graph::run(args, json),
             Command::Train(args) => train::run(args, json).await,
             Command::Audit(args) => train::audit(args, json).await,
             Command::Baseline(args) => baseline::run(args).await,

@@ -1,0 +1,3 @@
+//! Runs the built `doubletake` command.
+
+mod graph;
