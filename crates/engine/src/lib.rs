@@ -6,6 +6,7 @@ mod error;
 mod feature_cache;
 mod features;
 mod session;
+mod sharing;
 mod vlm;
 
 pub use batch::Batch;
@@ -17,6 +18,7 @@ pub use features::Features;
 pub use models::Precision;
 pub use models::picture::{PictureError, Tile};
 pub use session::Session;
+pub use sharing::shareable;
 pub use vlm::{Checkpoint, Engine, Flow, go_on};
 
 /// In hex.

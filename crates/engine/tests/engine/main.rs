@@ -2,6 +2,7 @@
 
 mod batching;
 mod golden;
+mod sharing;
 
 use engine::{Checkpoint, Device, Engine, Features, Precision, Tile, go_on};
 use models::Weights;
