@@ -1,6 +1,6 @@
 //! Makes a true phrase false by changing one object, attribute or number to a plausible other.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use concepts::lexicon::{self, Part};
 use concepts::{Kind, Phrase, Span};
@@ -53,14 +53,15 @@ impl Swaps {
         most: usize,
         random: &mut impl Rng,
     ) -> Vec<Script> {
-        let mut changes = Vec::new();
+        let (mut changes, mut named) = (Vec::new(), HashSet::new());
         for phrase in checkable(text) {
             if evidence.noun(text, &phrase) != Support::Present {
                 continue;
             }
             let change = self.attribute(&phrase, evidence, random);
             changes.extend(change.map(|change| (phrase.span.end, change)));
-            if !phrase.predicate && random.random_bool(0.5) {
+            // A later mention with another noun would contradict the text, not only the picture.
+            if named.insert(phrase.head.clone()) && !phrase.predicate && random.random_bool(0.7) {
                 changes.extend(
                     self.noun(text, &phrase, evidence, random)
                         .map(|change| (phrase.span.end, change)),
