@@ -44,6 +44,13 @@ pub fn stop() {
     }
 }
 
+/// Ends the scorer's worker, which cannot hear a stop while it computes. The next call starts another.
+pub fn stop_scorer() {
+    if let Some(link) = WORKERS.with_borrow_mut(|workers| workers.scorer.take()) {
+        link.end(Failure::stopped());
+    }
+}
+
 async fn model(on_progress: &mut dyn FnMut(Progress)) -> Result<Rc<Link>, Failure> {
     let (link, loaded) = WORKERS.with_borrow(|all| (all.model.clone(), all.loaded.clone()));
     match (link, loaded) {

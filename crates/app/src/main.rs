@@ -2,6 +2,7 @@
 
 mod browser;
 mod engine;
+mod evaluate;
 mod explore;
 mod gallery;
 mod instrument;

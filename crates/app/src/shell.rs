@@ -4,6 +4,7 @@ use leptos::prelude::*;
 
 use crate::{
     browser,
+    evaluate::Evaluate,
     explore::Explore,
     gallery::Gallery,
     instrument::Instrument,
@@ -16,7 +17,11 @@ use crate::{
 };
 
 /// Each view's path and name. The first opens by default.
-const VIEWS: [(&str, &str); 2] = [("explore", "Explore"), ("learn", "Learn")];
+const VIEWS: [(&str, &str); 3] = [
+    ("explore", "Explore"),
+    ("evaluate", "Evaluate"),
+    ("learn", "Learn"),
+];
 
 #[component]
 pub fn Shell(gallery: &'static Gallery) -> impl IntoView {
@@ -38,6 +43,9 @@ pub fn Shell(gallery: &'static Gallery) -> impl IntoView {
         let current = move || (path() == Some(to)).then_some("page");
         view! { <a href=Route::new(to).fragment() aria-current=current>{name}</a> }
     };
+    // Once opened it stays, so that its files are kept and its run goes on.
+    let evaluating = move || path() == Some("evaluate");
+    let opened = Memo::new(move |before| before == Some(&true) || evaluating());
     let content = move || match path() {
         Some("explore") => view! { <Explore /> }.into_any(),
         Some("learn") => view! { <Learn /> }.into_any(),
@@ -58,6 +66,9 @@ pub fn Shell(gallery: &'static Gallery) -> impl IntoView {
             <main>
                 <ModelProgress />
                 {content}
+                <Show when=move || opened.get()>
+                    <div hidden=move || !evaluating()><Evaluate gallery /></div>
+                </Show>
                 <ConsentDialog />
                 <NoticeBar />
             </main>

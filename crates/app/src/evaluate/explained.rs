@@ -1,0 +1,223 @@
+//! A scored pair in full: both texts with their concepts lit, and both graphs.
+
+use std::{cmp::Reverse, ops::Range};
+
+use leptos::prelude::*;
+use trace::score::{Concept, Kind, Rung, Score, Side, Status};
+
+use super::graph::graph;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Half {
+    Caption,
+    Reference,
+}
+
+impl Half {
+    fn other(self) -> Self {
+        match self {
+            Self::Caption => Self::Reference,
+            Self::Reference => Self::Caption,
+        }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Caption => "caption",
+            Self::Reference => "reference",
+        }
+    }
+
+    fn of(self, score: &Score) -> &Side {
+        match self {
+            Self::Caption => &score.caption,
+            Self::Reference => &score.reference,
+        }
+    }
+}
+
+/// One side of a score, and the concept of either side that the visitor points at.
+#[derive(Clone, Copy)]
+pub struct Lens {
+    score: StoredValue<Score>,
+    half: Half,
+    pointed: RwSignal<Option<(Half, usize)>>,
+}
+
+impl Lens {
+    pub fn point(self, concept: usize) {
+        self.pointed.set(Some((self.half, concept)));
+    }
+
+    /// Whether `concept` is pointed at, or supports the one that is.
+    pub fn is_lit(self, concept: usize) -> bool {
+        self.pointed.get().is_some_and(|(half, pointed)| {
+            if half == self.half {
+                return pointed == concept;
+            }
+            let support = half.of(&self.score.read_value()).concepts[pointed].support;
+            support.is_some_and(|support| support.concept == concept)
+        })
+    }
+}
+
+#[component]
+pub fn Explained(score: Score, caption: String, references: Vec<String>) -> impl IntoView {
+    let score = StoredValue::new(score);
+    let pointed = RwSignal::new(None);
+    let column = move |half: Half, title: &'static str, texts: &[String]| {
+        let lens = Lens {
+            score,
+            half,
+            pointed,
+        };
+        let score = score.read_value();
+        let side = half.of(&score);
+        let text = |(index, text): (usize, &String)| lit_text(text, index, side, lens);
+        let lost = format!(
+            "{:.1} of {:.0} points lost",
+            side.tally.errors(),
+            side.tally.entries
+        );
+        view! {
+            <div class=format!("half-text stack {}", half.name())>
+                <h3>{title} " " <span class="note">{lost}</span></h3>
+                {texts.iter().enumerate().map(text).collect_view()}
+            </div>
+            <div class=format!("half-graph stack {}", half.name())>
+                <h3>{format!("The {}’s graph", half.name())}</h3>
+                {graph(side, lens)}
+            </div>
+        }
+    };
+    let why = move || match pointed.get() {
+        Some((half, concept)) => reason(&score.read_value(), half, concept),
+        None => "Point at a concept to see its counterpart and what it costs.".to_owned(),
+    };
+    let reference_title = if references.len() == 1 {
+        "Reference"
+    } else {
+        "References"
+    };
+    view! {
+        <div class="explained stack">
+            <p class="row note">
+                <mark class="matched">"matched"</mark>
+                <mark class="partial">"partly matched"</mark>
+                <mark class="invented">"invented"</mark>
+                <mark class="omitted">"omitted"</mark>
+            </p>
+            <div class="halves">
+                {column(Half::Caption, "Caption", &[caption])}
+                {column(Half::Reference, reference_title, &references)}
+            </div>
+            <p class="callout reason" role="status">{why}</p>
+        </div>
+    }
+}
+
+/// A caption alone, with its concepts lit.
+pub fn lit_caption(score: Score, caption: &str) -> AnyView {
+    let lens = Lens {
+        score: StoredValue::new(score),
+        half: Half::Caption,
+        pointed: RwSignal::new(None),
+    };
+    lit_text(caption, 0, &lens.score.read_value().caption, lens)
+}
+
+pub fn status_name(status: Status) -> &'static str {
+    match status {
+        Status::Matched => "matched",
+        Status::Partial => "partial",
+        Status::Invented => "invented",
+        Status::Omitted => "omitted",
+    }
+}
+
+/// `index` says which of the side's texts this is.
+fn lit_text(text: &str, index: usize, side: &Side, lens: Lens) -> AnyView {
+    let spans = side
+        .concepts
+        .iter()
+        .enumerate()
+        .flat_map(|(concept, each)| {
+            let here = each.spans.iter().filter(|span| span.text == index);
+            here.map(move |span| (span.bytes.clone(), concept))
+        });
+    let piece = |(words, concept): (&str, Option<usize>)| match concept {
+        None => words.to_owned().into_any(),
+        Some(concept) => view! {
+            <mark
+                class=status_name(side.concepts[concept].status)
+                class:lit=move || lens.is_lit(concept)
+                on:pointerenter=move |_| lens.point(concept)
+            >
+                {words.to_owned()}
+            </mark>
+        }
+        .into_any(),
+    };
+    let pieces = cut(text, spans.collect()).into_iter().map(piece);
+    view! { <p class="lit-text">{pieces.collect_view()}</p> }.into_any()
+}
+
+/// Cuts `text` into pieces, each with the owner of the shortest span that covers it.
+pub fn cut(text: &str, mut spans: Vec<(Range<usize>, usize)>) -> Vec<(&str, Option<usize>)> {
+    spans.retain(|(bytes, _)| text.get(bytes.clone()).is_some());
+    spans.sort_by_key(|(bytes, owner)| Reverse((bytes.len(), *owner)));
+    let mut owners = vec![None; text.len()];
+    for (bytes, owner) in spans {
+        owners[bytes].fill(Some(owner));
+    }
+    let mut rest = text;
+    let piece = |run: &[Option<usize>]| {
+        let (words, after) = rest.split_at(run.len());
+        rest = after;
+        (words, run[0])
+    };
+    owners.chunk_by(PartialEq::eq).map(piece).collect()
+}
+
+fn reason(score: &Score, half: Half, concept: usize) -> String {
+    let Concept {
+        kind,
+        label,
+        status,
+        cost,
+        support,
+        ..
+    } = &half.of(score).concepts[concept];
+    let other = half.other();
+    let verdict = match support {
+        None => format!("is not in the {}", other.name()),
+        Some(support) => {
+            let verb = if *status == Status::Matched {
+                "matches"
+            } else {
+                "is near"
+            };
+            let counterpart = &other.of(score).concepts[support.concept].label;
+            let how = match support.by {
+                Rung::Lemma => "by the same word",
+                Rung::Synonym => "by a synonym",
+                Rung::Hypernym => "as one is a kind of the other",
+                Rung::Similar => "by likeness of meaning",
+            };
+            format!("{verb} “{counterpart}” in the {}, {how}", other.name())
+        }
+    };
+    let measure = if half == Half::Caption {
+        "precision"
+    } else {
+        "recall"
+    };
+    let price = if *cost > 0.0 {
+        format!(" It costs {cost:.1} of the points for {measure}.")
+    } else if support.is_none() && *kind != Kind::Object {
+        " It costs nothing more: a missing object counts once.".to_owned()
+    } else {
+        String::new()
+    };
+    format!("“{label}” {verdict}.{price}")
+}

@@ -1,0 +1,83 @@
+import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
+import path from "node:path";
+
+import { expect, ROOT, test } from "./harness";
+import { EvaluatePage } from "./pages/evaluate";
+
+const CLASSES = ["dog", "cat", "cup", "car", "book", "bird"];
+
+interface Board {
+  systems: { name: string; settings: Record<string, unknown>; items: { image: string; text: string }[] }[];
+}
+
+/** A folder of `count` pictures with three classes each, one file that is no picture, and labels. */
+function makeFolder(folder: string, count: number): string {
+  mkdirSync(path.join(folder, "inner"), { recursive: true });
+  const images = Array.from({ length: count + 1 }, (_, id) => ({ id, file_name: `${id}.jpg` }));
+  for (const { id, file_name } of images) {
+    const source = path.join(ROOT, "www/gallery/thumbnails", id % 2 ? "cat.jpg" : "fig.jpg");
+    copyFileSync(source, path.join(folder, "inner", file_name));
+  }
+  writeFileSync(path.join(folder, "inner/0.jpg"), "not a picture");
+  const annotations = images.flatMap(({ id }) => [0, 1, 2].map((n) => ({ image_id: id, category_id: (id + n) % 6 })));
+  const categories = CLASSES.map((name, id) => ({ id, name }));
+  writeFileSync(path.join(folder, "instances.json"), JSON.stringify({ images, annotations, categories }));
+  return folder;
+}
+
+test("a dropped folder runs, pauses, survives a reload, and ends as an unbroken run does", async ({ page, site }, info) => {
+  const folder = makeFolder(info.outputPath("folder"), 20);
+  const view = await new EvaluatePage(page, site).open("/run");
+  await view.drop("Pictures", folder);
+  await expect(view.slot("Pictures")).toContainText("21 pictures");
+  await expect(view.slot("COCO instances")).toContainText("instances.json");
+  await view.pressAndDownload("Start");
+
+  const heading = view.run.getByRole("heading").first();
+  await expect(view.run.locator(".latest")).toBeVisible({ timeout: 120_000 });
+  await expect(heading).toHaveText(/of 42 done, about .* left/);
+  await view.button("Pause").click();
+  await expect(heading).toHaveText(/paused/);
+  const done = async () => parseInt(await heading.innerText());
+  const before = await done();
+
+  await page.reload();
+  await expect(heading).toHaveText(/paused/);
+  expect(await done()).toBeGreaterThanOrEqual(before);
+  await view.button("Resume").click();
+  await expect(view.ranks).toHaveCount(2, { timeout: 120_000 });
+  await expect(heading).toHaveText("42 of 42 done, finished");
+  await expect(view.run.locator(".skipped li")).toHaveText([/0\.jpg/]);
+  const resumed = JSON.parse(await view.saved("All as JSON")) as Board;
+  expect(resumed.systems.map(({ items }) => items.length)).toEqual([20, 20]);
+  expect(resumed.systems[0].settings).toMatchObject({ method: "greedy", model_hash: expect.any(String) as string });
+
+  await view.button("New run").click();
+  await view.button("Delete it").click();
+  await view.drop("Pictures", folder);
+  expect(await page.evaluate(() => caches.keys())).not.toContainEqual(expect.stringContaining("doubletake-run"));
+  await view.button("Start").click();
+  await expect(view.ranks).toHaveCount(2, { timeout: 120_000 });
+  expect(JSON.parse(await view.saved("All as JSON"))).toEqual(resumed);
+});
+
+test("a run refuses to resume under another precision", async ({ page, site }, info) => {
+  const view = await new EvaluatePage(page, site).open("/run");
+  await view.drop("Pictures", makeFolder(info.outputPath("folder"), 40));
+  await view.pressAndDownload("Start");
+  await view.button("Pause").click();
+  await view.open("/run", { precision: "f32" });
+  await view.pressAndDownload("Resume");
+  await expect(view.notice).toContainText(/began with .*int8.*f32/);
+});
+
+test("POPE's questions are made from the instances of a chosen folder", async ({ page, site }, info) => {
+  const view = await new EvaluatePage(page, site).open("/run");
+  await page.locator("input[webkitdirectory]").last().setInputFiles(makeFolder(info.outputPath("folder"), 1));
+  await page.getByLabel("POPE, popular objects").check();
+  await view.pressAndDownload("Start");
+  await expect(view.ranks).toHaveCount(2, { timeout: 120_000 });
+  await expect(view.leaderboard.getByLabel("Rank by")).toHaveValue("Accuracy");
+  await view.ranks.first().locator("summary").click();
+  await expect(view.leaderboard.getByRole("article").first()).toContainText(/Is there an? \w+ in the image\?/);
+});
