@@ -1,3 +1,4 @@
 //! Runs the built `doubletake` command.
 
 mod graph;
+mod verifier;

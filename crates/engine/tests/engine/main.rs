@@ -1,31 +1,41 @@
-//! The engine on the tiny random-weight model.
+//! The engine, mostly on the tiny random-weight model.
 
 mod batching;
 mod golden;
+mod real;
 mod sharing;
+
+use std::path::Path;
 
 use engine::{Checkpoint, Device, Engine, Features, Precision, Tile, go_on};
 use models::Weights;
 use pollster::block_on;
 
+const TINY: &str = concat!(
+    env!("CARGO_MANIFEST_DIR"),
+    "/../../tests/fixtures/tiny-model"
+);
+
 fn fixture(name: &str) -> Vec<u8> {
-    let folder = concat!(
-        env!("CARGO_MANIFEST_DIR"),
-        "/../../tests/fixtures/tiny-model"
-    );
-    std::fs::read(format!("{folder}/{name}")).expect(name)
+    std::fs::read(Path::new(TINY).join(name)).expect(name)
+}
+
+/// The model in a folder, on the CPU and without a verifier.
+fn load(folder: &Path, precision: Precision) -> Engine {
+    let file = |name| std::fs::read(folder.join(name)).expect(name);
+    let checkpoint = Checkpoint {
+        name: "tiny".into(),
+        sha256: "0".repeat(64),
+        config: file("config.json"),
+        tokenizer: file("tokenizer.json"),
+        weights: Weights::from_checkpoint(&file("model.safetensors"), precision).unwrap(),
+    };
+    Engine::new(checkpoint, &Device::flex()).unwrap()
 }
 
 /// The engine, and its features of the fixture's picture.
 fn tiny(precision: Precision) -> (Engine, Features) {
-    let checkpoint = Checkpoint {
-        name: "tiny".into(),
-        sha256: "0".repeat(64),
-        config: fixture("config.json"),
-        tokenizer: fixture("tokenizer.json"),
-        weights: Weights::from_checkpoint(&fixture("model.safetensors"), precision).unwrap(),
-    };
-    let engine = Engine::new(checkpoint, &Device::flex()).unwrap();
+    let engine = load(TINY.as_ref(), precision);
     let features =
         block_on(engine.encode(&Tile::decode(&fixture("picture.png")).unwrap(), go_on)).unwrap();
     (engine, features)
