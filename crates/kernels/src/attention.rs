@@ -36,27 +36,38 @@ pub struct Place {
     pub position: usize,
 }
 
+impl Place {
+    /// `[rows, 2]`
+    pub(crate) fn indices(rows: &[Self]) -> TensorData {
+        let indices = rows
+            .iter()
+            .flat_map(|row| [row.start as i32, row.position as i32]);
+        TensorData::new(indices.collect(), [rows.len(), 2])
+    }
+
+    /// Whether some sequence has several rows.
+    pub(crate) fn chained(rows: &[Self]) -> bool {
+        rows.windows(2).any(|pair| pair[0].start == pair[1].start)
+    }
+}
+
 /// The places of a step's rows, made once and used by every block.
 #[derive(Clone, Debug)]
 pub struct Places {
     rows: Vec<Place>,
     /// `[rows, 2]`
-    indices: Tensor<2, Int>,
+    pub(crate) indices: Tensor<2, Int>,
     /// `[rows, head width]`
-    rotation: Tensor<2>,
+    pub(crate) rotation: Tensor<2>,
 }
 
 impl Places {
     /// Rows of one sequence are neighbours, at rising positions. `rotation` is `[rows, head width]`:
     /// the cosines, then the sines, of each row's rotary angles.
     pub fn new(rows: Vec<Place>, rotation: Vec<f32>, device: &Device) -> Self {
-        let indices = rows
-            .iter()
-            .flat_map(|row| [row.start as i32, row.position as i32]);
-        let indices = TensorData::new(indices.collect(), [rows.len(), 2]);
         let shape = [rows.len(), rotation.len() / rows.len()];
         Self {
-            indices: Tensor::from_data(indices, device),
+            indices: Tensor::from_data(Place::indices(&rows), device),
             rotation: Tensor::from_data(TensorData::new(rotation, shape), device),
             rows,
         }
@@ -94,7 +105,7 @@ pub fn causal_attention(
                 rotation: places.rotation.clone().into_dispatch(),
             },
             spec,
-            places.sequences().any(|rows| rows.len() > 1),
+            Place::chained(&places.rows),
         );
         let [output, cache, focus] = [output, cache, focus].map(Tensor::from_dispatch);
         return (output, cache, focus);

@@ -38,7 +38,7 @@ pub struct RowPlaces<B: Backend> {
     pub rotation: FloatTensor<B>,
 }
 
-#[backend_extension(Flex)]
+#[backend_extension(Flex, Cube: cfg(feature = "gpu"))]
 pub trait Fused: Backend {
     /// Normalises each row of `[rows, width]`.
     fn fused_norm(x: FloatTensor<Self>, #[extension_type] norm: RowNorm<Self>)

@@ -5,14 +5,20 @@
 
 mod attention;
 mod cpu;
+mod device;
 mod extension;
+#[cfg(feature = "gpu")]
+pub mod gpu;
 pub mod int8;
 mod linear;
 mod norm;
+mod replay;
 mod spec;
 pub mod threads;
 
 pub use attention::{Place, Places, causal_attention, self_attention};
+pub use device::{DeviceError, Fault, Traffic, fault, read};
 pub use linear::{Linear, Matrix};
 pub use norm::Norm;
+pub use replay::{Replay, StepInputs};
 pub use spec::{Activation, AttentionSpec, Form, Workload};

@@ -1,6 +1,8 @@
 //! Each fused operation against its plain Burn form on the CPU. One body runs on every device.
 
 mod attention;
+#[cfg(feature = "gpu")]
+mod gpu;
 mod linear;
 
 use burn::tensor::{Device, Tensor, TensorData};
@@ -8,7 +10,19 @@ use burn::tensor::{Device, Tensor, TensorData};
 /// The devices whose fused operations are under test.
 fn devices() -> Vec<Device> {
     kernels::threads::start(3);
-    vec![Device::flex()]
+    vec![
+        Device::flex(),
+        #[cfg(feature = "gpu")]
+        gpu(),
+    ]
+}
+
+/// Any adapter will do, such as Mesa's software one.
+#[cfg(feature = "gpu")]
+fn gpu() -> Device {
+    static GPU: std::sync::OnceLock<Device> = std::sync::OnceLock::new();
+    GPU.get_or_init(|| pollster::block_on(kernels::gpu::open()).unwrap().device)
+        .clone()
 }
 
 /// Repeatable values between -1 and 1.
@@ -31,7 +45,7 @@ fn random<const D: usize>(shape: [usize; D], seed: u32, device: &Device) -> Tens
 }
 
 fn values<const D: usize>(tensor: Tensor<D>) -> Vec<f32> {
-    tensor.into_data().try_into_vec().unwrap()
+    pollster::block_on(kernels::read(tensor)).unwrap()
 }
 
 /// Compares within a thousandth of the largest expected value.
