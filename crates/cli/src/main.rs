@@ -1,6 +1,7 @@
 //! `doubletake`: the page's engine on the command line.
 
 mod baseline;
+mod bench;
 mod caption;
 mod check;
 mod folder;
@@ -32,6 +33,7 @@ enum Command {
     Caption(caption::Args),
     Check(check::Args),
     Graph(graph::Args),
+    Bench(bench::Args),
     Train(train::Args),
     Audit(train::AuditArgs),
     Baseline(baseline::Args),
@@ -50,6 +52,7 @@ fn main() -> ExitCode {
             Command::Caption(args) => caption::run(args, json).await,
             Command::Check(args) => check::run(args, json).await,
             Command::Graph(args) => graph::run(args, json),
+            Command::Bench(args) => bench::run(args, json).await,
             Command::Train(args) => train::run(args, json).await,
             Command::Audit(args) => train::audit(args, json).await,
             Command::Baseline(args) => baseline::run(args).await,

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use engine::{Checkpoint, Engine, FeatureCache, Precision};
+use engine::{Checkpoint, Engine, FeatureCache, Precision, Processor};
 use trace::{DEFAULT_MAX_TOKENS, DEFAULT_PROMPT, Method, Settings};
 
 #[derive(clap::Args)]
@@ -37,7 +37,22 @@ pub enum Device {
 }
 
 impl ModelOptions {
+    pub async fn processor(&self) -> Result<Processor> {
+        Ok(match self.device {
+            Device::Cpu => Processor::cpu(),
+            Device::Gpu => Processor::gpu().await?,
+        })
+    }
+
     pub async fn load(&self) -> Result<Engine> {
+        let processor = self.processor().await?;
+        if processor.software {
+            eprintln!("Running on {}. --device cpu is far faster.", processor.name);
+        }
+        self.load_on(&processor).await
+    }
+
+    pub async fn load_on(&self, processor: &Processor) -> Result<Engine> {
         let folder = Path::new(&self.model);
         let file = read(&folder.join("model.safetensors"))?;
         let checkpoint = Checkpoint {
@@ -51,8 +66,7 @@ impl ModelOptions {
             tokenizer: read(&folder.join("tokenizer.json"))?,
             weights: models::Weights::from_checkpoint(&file, self.precision)?,
         };
-        anyhow::ensure!(self.device == Device::Cpu, "this build has no GPU support");
-        let mut engine = Engine::new(checkpoint, &engine::Device::flex())?;
+        let mut engine = Engine::new(checkpoint, &processor.device)?;
         if let Some(path) = &self.verifier {
             engine
                 .set_verifier(&read(path)?)

@@ -1,15 +1,18 @@
 //! Load, caption, check, score and evaluate: the API of the worker and the CLI.
 
 mod batch;
+mod bench;
 mod error;
 #[cfg(not(target_family = "wasm"))]
 mod feature_cache;
 mod features;
+mod processor;
 mod session;
 mod sharing;
 mod vlm;
 
 pub use batch::Batch;
+pub use bench::benchmark_random;
 pub use burn::tensor::Device;
 pub use error::Error;
 #[cfg(not(target_family = "wasm"))]
@@ -17,6 +20,7 @@ pub use feature_cache::FeatureCache;
 pub use features::Features;
 pub use models::Precision;
 pub use models::picture::{PictureError, Tile};
+pub use processor::Processor;
 pub use session::Session;
 pub use sharing::shareable;
 pub use vlm::{Checkpoint, Engine, Flow, go_on};

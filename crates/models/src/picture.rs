@@ -87,6 +87,14 @@ impl Tile {
         })
     }
 
+    /// All white.
+    pub fn blank() -> Self {
+        Self {
+            pixels: vec![u8::MAX; SIDE * SIDE * 3],
+            original_size: (SIDE as u32, SIDE as u32),
+        }
+    }
+
     /// `[y, x, colour]`
     pub fn pixels(&self) -> &[u8] {
         &self.pixels

@@ -15,6 +15,7 @@ pub mod recordings;
 mod run;
 pub mod score;
 mod settings;
+mod speed;
 mod verdict;
 mod view;
 
@@ -30,4 +31,5 @@ pub use settings::{
     DEFAULT_MAX_TOKENS, DEFAULT_PROMPT, MAX_PROMPT, MAX_TOKENS, Settings, SettingsError,
 };
 pub use verdict::{Difference, Verdict};
+pub use speed::{Benchmark, Speed};
 pub use view::{Cause, Discarded, Passage, ShownPhrase, ShownToken, Speller, View};

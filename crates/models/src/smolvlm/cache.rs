@@ -4,6 +4,7 @@
 //! there, so a rewind is a step at an earlier position.
 
 use burn::tensor::{Device, Tensor};
+use kernels::Replay;
 
 use super::TextConfig;
 
@@ -14,6 +15,8 @@ const FIRST_CAPACITY: usize = 256;
 pub struct Cache {
     /// For each block, `[slots * capacity, 2 * key width]`.
     pub(super) blocks: Vec<Tensor<2>>,
+    /// Steps recorded over these very tensors.
+    pub(super) replay: Replay,
     slots: usize,
     capacity: usize,
 }
@@ -41,6 +44,7 @@ impl Cache {
             .max(self.capacity)
             .max(FIRST_CAPACITY);
         let width = 2 * config.num_key_value_heads * config.head_dim;
+        self.replay = Replay::default();
         let mut old = std::mem::take(&mut self.blocks).into_iter();
         for _ in 0..config.num_hidden_layers {
             let mut block = Tensor::<3>::zeros([slots, capacity, width], device);

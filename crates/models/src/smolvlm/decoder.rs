@@ -1,7 +1,9 @@
 //! The language model: one pass over any rows of any sequences, and one readback.
 
 use burn::tensor::{Device, Int, Tensor, TensorData};
-use kernels::{Activation, AttentionSpec, Form, Linear, Place, Places, causal_attention};
+use kernels::{
+    Activation, AttentionSpec, Form, Linear, Place, Places, StepInputs, causal_attention,
+};
 
 use super::{Cache, Config, TextConfig, read_back};
 use crate::Error;
@@ -154,9 +156,27 @@ impl Decoder {
     }
 
     /// Gives `[rows read, states + focus + logits]`, if any row is read.
-    fn forward(&self, step: Step, cache: &mut Cache) -> Option<Tensor<2>> {
+    fn forward(&self, mut step: Step, cache: &mut Cache) -> Option<Tensor<2>> {
+        let inputs = self.inputs(&mut step, cache);
+        let mut pass = |x, places: &Places| self.pass(x, places, &step, &mut cache.blocks);
+        if self.form == Form::Fused && step.rows.iter().all(|row| row.read) {
+            let variant = [&[step.image_start, step.logits.into()], step.taps].concat();
+            let pass = |x, places: &Places| pass(x, places).expect("every row is read");
+            return Some(cache.replay.run(&variant, inputs, &self.device, pass));
+        }
+        let (x, places) = inputs.upload(&self.device);
+        pass(x, &places)
+    }
+
+    /// The device's part of [`Self::forward`]. It uploads nothing if every row is read.
+    fn pass(
+        &self,
+        mut x: Tensor<2>,
+        places: &Places,
+        step: &Step,
+        cache: &mut Vec<Tensor<2>>,
+    ) -> Option<Tensor<2>> {
         let rows = step.rows.len();
-        let places = self.places(&step.rows, cache);
         let mut spec = AttentionSpec {
             heads: self.config.num_attention_heads,
             key_value_heads: self.config.num_key_value_heads,
@@ -165,17 +185,15 @@ impl Decoder {
             image_tokens: self.image_tokens,
             block: 0,
         };
-        let inputs = TensorData::new(step.inputs, [rows, self.config.hidden_size]);
-        let mut x = Tensor::<2>::from_data(inputs, &self.device);
         let mut focus = Tensor::empty([rows, self.blocks.len() * spec.focus_width()], &self.device);
         let mut outputs = Vec::new();
 
-        for (block, mut entries) in self.blocks.iter().zip(std::mem::take(&mut cache.blocks)) {
+        for (block, mut entries) in self.blocks.iter().zip(std::mem::take(cache)) {
             let qkv = block.qkv_proj.forward(x.clone(), None);
             let mixed;
             (mixed, entries, focus) =
-                causal_attention(qkv, entries, focus, &places, spec, self.form);
-            cache.blocks.push(entries);
+                causal_attention(qkv, entries, focus, places, spec, self.form);
+            cache.push(entries);
             x = block.o_proj.forward(mixed, Some(x));
             x = block
                 .down_proj
@@ -213,7 +231,9 @@ impl Decoder {
         Some(Tensor::cat(outputs, 1))
     }
 
-    fn places(&self, rows: &[StepRow], cache: &mut Cache) -> Places {
+    /// Makes room in the cache, and takes the step's inputs.
+    fn inputs(&self, step: &mut Step, cache: &mut Cache) -> StepInputs {
+        let rows = &step.rows;
         let most = |of: fn(&StepRow) -> usize| rows.iter().map(of).max().unwrap_or(0) + 1;
         cache.reserve(
             most(|row| row.slot),
@@ -234,6 +254,11 @@ impl Decoder {
             start: cache.start(row.slot),
             position: row.position,
         };
-        Places::new(rows.iter().map(place).collect(), rotation, &self.device)
+        let shape = [rows.len(), self.config.hidden_size];
+        StepInputs {
+            x: TensorData::new(std::mem::take(&mut step.inputs), shape),
+            places: rows.iter().map(place).collect(),
+            rotation,
+        }
     }
 }

@@ -3,6 +3,7 @@
 mod cache;
 mod config;
 mod decoder;
+mod random;
 mod vision;
 
 use burn::tensor::{Device, Tensor};
@@ -37,13 +38,9 @@ impl SmolVlm {
 
 /// Brings a tensor to the host. Browsers allow no blocking read.
 pub(crate) async fn read_back(tensor: Tensor<2>) -> Result<Vec<f32>, Error> {
-    let data = tensor
-        .into_data_async()
+    let values = kernels::read(tensor)
         .await
-        .map_err(|error| Error::Device(error.to_string()))?;
-    let values: Vec<f32> = data
-        .try_into_vec()
-        .map_err(|error| Error::Device(error.to_string()))?;
+        .map_err(|fault| Error::Device(fault.0))?;
     match values
         .iter()
         .fold(true, |finite, value| finite & value.is_finite())
