@@ -116,8 +116,10 @@ impl Clause {
             Shape::Adjectives(_) => return None,
             Shape::Verb { lemma, form, .. } => {
                 self.has_verb |= matches!(form, Form::S | Form::Base);
-                (self.linked, self.governed) =
-                    (Class::Linking.has(lemma) || lemma == "paint", true);
+                (self.linked, self.governed) = (
+                    Class::Linking.has(lemma) || matches!(lemma.as_str(), "paint" | "make"),
+                    true,
+                );
                 return None;
             }
             Shape::Word(tag, word) => {
@@ -133,6 +135,8 @@ impl Clause {
                             && !self.has_verb
                             && self.subject.take_if(|subject| is_aspect(subject)).is_some();
                         self.governed = !passes_on;
+                        // "Is made of metal", "is painted in red".
+                        self.linked = linked && governed && matches!(word.as_str(), "of" | "in");
                     }
                     Tag::Relative => self.subject = self.latest.clone(),
                     Tag::Genitive if !self.has_verb => self.subject = None,
@@ -157,7 +161,7 @@ impl Clause {
         let checkable = if subject.visible {
             !predicate || has(Kind::is_visible)
         } else {
-            is_loose && has(|kind| matches!(kind, Kind::Colour | Kind::Material))
+            is_loose && has(|kind| matches!(kind, Kind::Colour | Kind::Material | Kind::State))
         };
         Some(Phrase {
             span: chunk.span.clone(),
@@ -166,7 +170,7 @@ impl Clause {
             modifiers: modifiers.clone(),
             predicate,
             negated: chunk.negated,
-            checkable: checkable && !chunk.negated,
+            checkable: checkable && !chunk.negated && !chunk.generic,
             closed: false,
         })
     }

@@ -71,7 +71,7 @@ impl Scene {
         for modifier in noun
             .modifiers
             .iter()
-            .filter(|modifier| modifier.text != "1")
+            .filter(|modifier| !matches!(modifier.text.as_str(), "1" | "single"))
         {
             self.describe(&[thing], modifier);
         }
@@ -131,7 +131,10 @@ impl Scene {
             thing.plural == noun.plural
                 && match lexicon::relate(lemma, &noun.lemma, Part::Noun) {
                     Link::Same => true,
-                    Link::Narrower(_) => is_broad || lexicon::last_word(lemma) == noun.lemma,
+                    Link::Narrower(_) => {
+                        (is_broad && !self.objects.contains_key(&noun.lemma))
+                            || lexicon::last_word(lemma) == noun.lemma
+                    }
                     _ => false,
                 }
         };

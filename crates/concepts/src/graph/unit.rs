@@ -46,6 +46,10 @@ pub(super) fn units(chunks: &[Chunk]) -> Vec<Unit<'_>> {
     let mut units: Vec<Unit> = Vec::new();
     let mut index = 0;
     while let Some(chunk) = chunks.get(index) {
+        if chunk.generic {
+            index += 1;
+            continue;
+        }
         let (role, end) = match &chunk.shape {
             Shape::Noun(phrase) => {
                 let (noun, end) = noun(chunks, index, phrase, MOST_LINKS);
@@ -262,7 +266,12 @@ fn preposition<'a>(chunks: &'a [Chunk], index: usize, first: &str) -> (Role<'a>,
     }
     let name = predicate::place(first, place, side);
     if word(chunks, index + 2) != "of" {
-        return (Role::Place(name), index + 2);
+        // "Moving towards the right" does not say where it is.
+        let is_heading = matches!(first, "toward" | "towards" | "from");
+        return (
+            Role::Place(if is_heading { String::new() } else { name }),
+            index + 2,
+        );
     }
     if phrase(chunks, index + 3).is_some_and(|whole| Class::Picture.has(&whole.lemma)) {
         return (Role::Place(name), index + 4);

@@ -25,10 +25,11 @@ pub(crate) enum Class {
     Trait,
     Attributive,
     Venue,
+    Remark,
 }
 
 /// The name of each class in the file, in the order of [`Class`].
-const NAMES: [&str; 20] = [
+const NAMES: [&str; 21] = [
     "picture",
     "position",
     "collective",
@@ -49,6 +50,7 @@ const NAMES: [&str; 20] = [
     "trait",
     "attributive",
     "venue",
+    "remark",
 ];
 
 static MEMBERS: LazyLock<[HashSet<String>; NAMES.len()]> = LazyLock::new(|| {

@@ -116,6 +116,15 @@ pub(crate) fn usual_spelling(word: &str) -> &str {
     }
 }
 
+/// The form that a word has as an attribute: a "wood table" is "wooden".
+pub(crate) fn as_attribute(word: &str) -> &str {
+    if word == "wood" {
+        "wooden"
+    } else {
+        usual_spelling(word)
+    }
+}
+
 /// The value of a whole number, in digits or as one word.
 pub fn number(word: &str) -> Option<u32> {
     const SMALL: [&str; 20] = [

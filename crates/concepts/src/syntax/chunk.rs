@@ -4,7 +4,7 @@ use super::closed::Tag;
 use super::noun_phrase::{self, Determiner, Nominal, NounPhrase};
 use super::stream::Stream;
 use super::token::Token;
-use crate::lexicon::{self, Form, Part};
+use crate::lexicon::{self, Class, Form, Part};
 use crate::{Modifier, Span};
 
 #[derive(Clone, Debug)]
@@ -15,6 +15,8 @@ pub(crate) struct Chunk {
     pub negated: bool,
     /// Whether it is offered as a guess or a gloss: ", likely a church".
     pub hedged: bool,
+    /// Whether it is part of a remark on things in general: "which is typical for benches".
+    pub generic: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -32,6 +34,7 @@ pub(crate) enum Shape {
 
 pub(super) fn chunks(tokens: &Stream<Token>) -> Stream<Chunk> {
     let mut negation = Negation::Off;
+    let mut generic = false;
     tokens.map(|index, token, output: &mut Vec<Chunk>| {
         let (shape, end) = match token.tag {
             Tag::Adverb => return index + 1,
@@ -71,6 +74,19 @@ pub(super) fn chunks(tokens: &Stream<Token>) -> Stream<Chunk> {
         };
         negation = negation.after(&shape);
         let span = token.span.start..tokens.items[end - 1].span.end;
+        generic = match (output.last().map(|chunk| &chunk.shape), &shape) {
+            (Some(Shape::Word(Tag::Be, _)), _)
+                if tokens.items[index..end]
+                    .iter()
+                    .any(|token| Class::Remark.has(&token.text)) =>
+            {
+                true
+            }
+            (_, Shape::Word(Tag::Stop | Tag::Colon, _)) | (Some(Shape::Word(Tag::Comma, _)), _) => {
+                false
+            }
+            _ => generic,
+        };
         let hedged = tokens.items[..index].last().is_some_and(|before| {
             matches!(
                 before.text.as_str(),
@@ -88,6 +104,7 @@ pub(super) fn chunks(tokens: &Stream<Token>) -> Stream<Chunk> {
             shape,
             negated: negation != Negation::Off,
             hedged,
+            generic,
         });
         end
     })

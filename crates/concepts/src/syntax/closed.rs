@@ -43,7 +43,7 @@ pub(super) fn function_word(word: &str) -> Option<Tag> {
         | "multiple" | "numerous" => Tag::Determiner,
         "his" | "her" | "its" | "their" | "my" | "your" | "our" | "whose" => Tag::Owner,
         "he" | "she" | "it" | "they" | "him" | "them" | "i" | "you" | "we" | "me" | "us"
-        | "itself" | "himself" | "herself" | "themselves" | "others" | "ones" | "what" | "none" => {
+        | "himself" | "herself" | "themselves" | "others" | "ones" | "what" | "none" => {
             Tag::Pronoun
         }
         "is" | "are" | "was" | "were" | "be" | "been" | "being" | "am" => Tag::Be,
@@ -59,7 +59,7 @@ pub(super) fn function_word(word: &str) -> Option<Tag> {
         | "until" => Tag::Clause,
         "also" | "very" | "quite" | "just" | "too" | "perhaps" | "maybe" | "likely" | "even"
         | "almost" | "then" | "rather" | "somewhat" | "more" | "most" | "only" | "together"
-        | "etc" | "well" | "away" | "further" => Tag::Adverb,
+        | "etc" | "well" | "away" | "further" | "itself" => Tag::Adverb,
         _ if is_preposition(word) => Tag::Preposition,
         _ => return None,
     })

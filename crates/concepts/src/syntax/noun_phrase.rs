@@ -295,11 +295,7 @@ fn modifiers(mut words: &[Token]) -> Vec<Modifier> {
         let text = joined(modifier);
         match first.tag {
             Tag::Noun | Tag::Adjective | Tag::Number if !Class::Empty.has(&text) => {
-                let text = if text == "wood" {
-                    "wooden"
-                } else {
-                    lexicon::usual_spelling(&text)
-                };
+                let text = lexicon::as_attribute(&text);
                 found.push(Modifier::new(
                     &lexicon::lemma(text, Part::Attribute),
                     span_of(modifier),

@@ -34,7 +34,10 @@ impl Reader<'_, '_> {
         }
         let things = match &unit.role {
             _ if unit.negated => Vec::new(),
-            Role::Noun(noun) => self.rename(noun).unwrap_or_else(|| self.noun(noun)),
+            Role::Noun(noun) => self
+                .rename(noun)
+                .or_else(|| self.made_of(noun))
+                .unwrap_or_else(|| self.noun(noun)),
             Role::Word(_, pronoun) => self.pronoun(pronoun, &unit.span, is_governed),
             _ => Vec::new(),
         };
@@ -180,6 +183,18 @@ impl Reader<'_, '_> {
         Some(subjects)
     }
 
+    /// "A table made of wood" says what "a wooden table" says.
+    fn made_of(&mut self, noun: &Noun) -> Option<Vec<Thing>> {
+        let link = self
+            .clause
+            .link
+            .as_ref()
+            .filter(|link| link.text() == "make of")?;
+        let material = material(noun)?;
+        self.scene.describe(&link.subjects, &material);
+        Some(Vec::new())
+    }
+
     /// Records a noun with its owners, and returns the things that it stands for in the clause.
     fn noun(&mut self, noun: &Noun) -> Vec<Thing> {
         let phrase = noun.phrase;
@@ -216,8 +231,7 @@ impl Reader<'_, '_> {
             self.scene.relate(&owners, "have", &thing, link);
         }
         if let Some(whole) = &noun.of {
-            let material = Modifier::new(&whole.phrase.name, whole.phrase.head_span.clone());
-            if material.kind == Kind::Material && whole.phrase.determiner == Determiner::None {
+            if let Some(material) = material(whole) {
                 // "A wall of brick".
                 self.scene.describe(&thing, &material);
                 return thing.to_vec();
@@ -308,4 +322,13 @@ impl Reader<'_, '_> {
             found
         }
     }
+}
+
+fn material(noun: &Noun) -> Option<Modifier> {
+    let phrase = noun.phrase;
+    let material = Modifier::new(
+        lexicon::as_attribute(&phrase.lemma),
+        phrase.head_span.clone(),
+    );
+    (material.kind == Kind::Material && phrase.determiner == Determiner::None).then_some(material)
 }

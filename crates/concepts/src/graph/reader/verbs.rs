@@ -99,7 +99,11 @@ impl<'a> Reader<'a, '_> {
             })
         };
         match (self.role(1), self.tag(2)) {
-            _ if matches!(lemma, "have" | "wear") || self.tag(-1) == Some(Tag::To) => None,
+            _ if matches!(lemma, "have" | "wear")
+                || matches!(self.tag(-1), Some(Tag::To | Tag::Preposition)) =>
+            {
+                None
+            }
             (
                 Some(Role::Preposition(_)),
                 Some(Tag::Noun | Tag::Pronoun | Tag::Adjective | Tag::Verb | Tag::Preposition),

@@ -26,7 +26,7 @@ impl Word<'_> {
         let is_verb = match readings.form {
             _ if readings.verb == 0 => false,
             Form::Ing if readings.verb == 9 && is_agent(previous) => true,
-            Form::S if self.state.singular => true,
+            Form::S if self.state.singular => self.token.text != "sports",
             _ if self.ends_compound() => readings.form != Form::Base && self.object_follows(),
             Form::Ing if readings.verb == 9 => previous.readings.plural || !self.starts_compound(),
             Form::Ed if readings.verb == 9 => true,

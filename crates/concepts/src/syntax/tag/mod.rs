@@ -99,7 +99,7 @@ impl Word<'_> {
             (Tag::Open, "can") if self.can_is_modal() => Tag::Modal,
             (Tag::Open, word) if is_have(word) => Tag::Verb,
             (Tag::Open, _) => self.open_word(),
-            (_, "both" | "all") if last == Some(Tag::Be) => Tag::Adverb,
+            (_, "both" | "all" | "either") if last == Some(Tag::Be) => Tag::Adverb,
             (Tag::Genitive, _) if last == Some(Tag::Pronoun) => Tag::Be,
             (_, "to") if self.starts_infinitive() => Tag::To,
             (_, "her") if self.tag_ahead(1) != Tag::Open => Tag::Pronoun,
