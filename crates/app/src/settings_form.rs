@@ -76,6 +76,7 @@ pub fn SettingsForm(
             />
         </label>
         <div class="field">
+            <span aria-hidden="true">"Method"</span>
             <select aria-label="Method" on:change=choose_method>{Method::ALL.map(option)}</select>
             <p class="note">{move || method.get().help()}</p>
         </div>

@@ -109,7 +109,7 @@ fn choice(instrument: Instrument, event: usize, id: u32, detail: Detail) -> impl
         <ol class="alternatives" aria-label="The likeliest tokens">
             {detail.alternatives.into_iter().map(row).collect_view()}
         </ol>
-        <p class="note">"Choose one to continue from there. ␣ is a space. The shares are before temperature."</p>
+        <p class="note">"Choose one to continue from there. The shares are before temperature."</p>
         <Framed />
     }
 }
@@ -128,8 +128,13 @@ fn rule(detail: &Detail) -> String {
     }
 }
 
+/// A hyphen marks a token that goes on with the word before it.
 fn spelled(text: &str) -> String {
-    visible(text).replace(' ', "␣")
+    match text.trim_matches(' ') {
+        "" => "(space)".to_owned(),
+        word if text.starts_with(char::is_alphanumeric) => format!("-{word}"),
+        word => visible(word),
+    }
 }
 
 fn percent(probability: f32) -> String {

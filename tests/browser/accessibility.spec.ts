@@ -1,0 +1,54 @@
+import type { Page } from "@playwright/test";
+import axe from "axe-core";
+
+import { expect, test } from "./harness";
+import { Explore } from "./pages/explore";
+
+async function expectUsable(page: Page): Promise<void> {
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate<axe.AxeResults>("axe.run({ resultTypes: ['violations'] })");
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  expect(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))).toEqual([]);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth - innerWidth)).toBeLessThanOrEqual(0);
+}
+
+for (const [colorScheme, width] of [
+  ["light", 1280],
+  ["dark", 360],
+] as const) {
+  test.describe(`${colorScheme}, ${String(width)} px`, () => {
+    test.use({ colorScheme, viewport: { width, height: 800 } });
+
+    test("no view has a serious axe finding, overflows, or breaks the security policy", async ({ page, site }) => {
+      const refusals: string[] = [];
+      page.on("console", (message) => {
+        if (message.text().includes("Content Security Policy")) refusals.push(message.text());
+      });
+      await page.emulateMedia({ reducedMotion: "reduce" });
+      const explore = await Explore.open(page, site);
+      await page.getByText("More settings").click();
+      await explore.tokens.first().click();
+      await expectUsable(page);
+      await page.keyboard.press("Escape");
+
+      for (const opener of [explore.button("Share"), explore.device, explore.runButton]) {
+        await opener.click();
+        await expect(page.getByRole("dialog")).toBeVisible();
+        await expectUsable(page);
+        await page.keyboard.press("Escape");
+      }
+
+      await page.getByRole("link", { name: "Learn" }).click();
+      await page.getByText("Check your prediction").click();
+      await expectUsable(page);
+      expect(refusals).toEqual([]);
+    });
+  });
+}
+
+test("the theme can be switched, and is remembered", async ({ page, site }) => {
+  const explore = await Explore.open(page, site);
+  await explore.button("Switch between light and dark").click();
+  await page.reload();
+  await expect(page.locator("html")).toHaveCSS("color-scheme", "dark");
+});
