@@ -41,7 +41,8 @@ test.describe(() => {
   test.use({ serviceWorkers: "block" });
 
   test("a teacher's own lesson needs no compiling, and cannot run code", async ({ page, site }) => {
-    const body = "---\npicture: cat\nhide: chart\n---\n# Mine\n\nIt has `{tokens}` <b>tokens</b>. [Go](javascript:go())";
+    const body =
+      "---\npicture: cat\nhide: chart\n---\n# Mine\n\nIt has `{tokens}` <b>tokens</b>. [Go](javascript:go())";
     await page.route("**/lessons/index.md", (route) => route.fulfill({ body: "- [Mine](mine.md)" }));
     await page.route("**/lessons/mine.md", (route) => route.fulfill({ body }));
     await Explore.open(page, site, {}, "#/learn/mine");

@@ -41,7 +41,8 @@ test("text in a run is only ever text, on the page and in the figure", async ({ 
   await expect(explore.answer.getByRole("heading")).toContainText(markup);
   const svg = (await explore.save("Save SVG")).buffer.toString();
   const texts = await page.evaluate(
-    (svg) => [...new DOMParser().parseFromString(svg, "image/svg+xml").querySelectorAll("text")].map((it) => it.textContent),
+    (svg) =>
+      [...new DOMParser().parseFromString(svg, "image/svg+xml").querySelectorAll("text")].map((it) => it.textContent),
     svg,
   );
   expect(texts).toContain(markup);
@@ -79,8 +80,9 @@ test("a teacher can hide parts and embed the rest", async ({ page, site }) => {
     await dialog.getByLabel("Score").check();
     return dialog.getByRole("textbox", { name: "Embed" }).inputValue();
   });
-  await page.goto("about:blank");
-  await page.setContent(frame);
+  // The stand-in hub is the other origin at hand.
+  site.hub.fault = (_, response) => Boolean(response.writeHead(200, { "Content-Type": "text/html" }).end(frame));
+  await page.goto(`${site.hub.origin}/course.html`);
   const embedded = page.frameLocator("iframe");
   await expect(embedded.locator(".chart")).toBeVisible();
   await expect(embedded.getByRole("link", { name: "Open in Doubletake" })).toBeVisible();

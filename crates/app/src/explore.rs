@@ -28,7 +28,11 @@ pub fn Explore() -> impl IntoView {
         <div class="intro">
             <h1>"Watch a vision model catch its own inventions"</h1>
             <p class="lede">
-                "It describes a picture, doubts a phrase, takes it back and tries again, all in your browser."
+                "It describes a picture, doubts a phrase, takes it back and tries again, in your browser. "
+                <span hidden=instrument.gallery.recordings.featured.is_empty()>
+                    "It can also " <a href="#/explore?recording=miss">"miss one"</a> ", or "
+                    <a href="#/explore?recording=false_alarm">"doubt the truth"</a> "."
+                </span>
             </p>
         </div>
         <InstrumentPanel />

@@ -45,7 +45,8 @@ pub enum Subject {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Origin {
-    Recording,
+    /// With its name, if the index features it.
+    Recording(Option<&'static str>),
     /// Computed on this device.
     Live,
     /// From a link or a file, so anyone may have written it.
@@ -135,7 +136,7 @@ impl Instrument {
             subject: RwSignal::new(None),
             settings: RwSignal::new(first_settings()),
             run,
-            origin: RwSignal::new(Origin::Recording),
+            origin: RwSignal::new(Origin::Live),
             verdict: RwSignal::new(None),
             player,
             view,
@@ -155,6 +156,7 @@ impl Instrument {
         if let Some(earlier) = self.task.write_value().replace(handle) {
             earlier.abort();
         }
+        self.close_run();
         self.work.set(None);
         spawn_local(async move {
             if let Ok(outcome) = task.await {

@@ -13,14 +13,18 @@ use leptos::prelude::*;
 pub use panel::ModelButton;
 pub use progress::ModelProgress;
 use trace::{
-    Event,
-    catalog::{DEFAULT_MODEL, TEXT_ENCODER, TEXT_ENCODER_PRECISION},
+    Event, Source,
+    catalog::{DEFAULT_MODEL, LARGER_MODEL, TEXT_ENCODER, TEXT_ENCODER_PRECISION},
     protocol::{self, Call, Failure, FailureKind, Load, Progress, Timing},
     score::Score,
 };
 use wasm_bindgen_futures::spawn_local;
 
 use crate::engine::{self, Device, DeviceChoice, Ready};
+
+/// The first of each is the default.
+const MODELS: [&str; 2] = [DEFAULT_MODEL.name, LARGER_MODEL.name];
+const PRECISIONS: [(&str, &str); 2] = [("int8", "int8: small and fast"), ("f32", "f32: exact")];
 
 #[derive(Clone, Debug, Default, PartialEq)]
 enum State {
@@ -40,6 +44,8 @@ pub struct Model {
     /// Whether the scorer's text encoder may be downloaded.
     scorer_allowed: StoredValue<bool>,
     scorer_progress: RwSignal<Option<Progress>>,
+    /// A download that was agreed to and then failed. Trying again needs no second yes.
+    interrupted: StoredValue<Option<Load>>,
     /// Held while asking and loading, so that callers share one load.
     loading: StoredValue<Arc<Mutex<()>>>,
     /// Of the last caption.
@@ -53,9 +59,10 @@ impl Model {
             Some("gpu") => DeviceChoice::Forced(Device::Gpu),
             _ => DeviceChoice::Auto,
         };
+        let Load { model, precision } = default_load();
         let wanted = Load {
-            model: engine::parameter("model").unwrap_or_else(|| DEFAULT_MODEL.name.to_owned()),
-            precision: engine::parameter("precision").unwrap_or_else(|| "int8".to_owned()),
+            model: engine::parameter("model").unwrap_or(model),
+            precision: engine::parameter("precision").unwrap_or(precision),
         };
         Self {
             state: RwSignal::default(),
@@ -64,6 +71,7 @@ impl Model {
             consent: Consent::default(),
             scorer_allowed: StoredValue::new(false),
             scorer_progress: RwSignal::new(None),
+            interrupted: StoredValue::new(None),
             loading: StoredValue::default(),
             timing: RwSignal::new(None),
         }
@@ -92,7 +100,8 @@ impl Model {
         let model = Need::of(&model, &precision, "describes pictures").await;
         let scorer = self.scorer_need().await;
         let fetch_scorer = scorer.is_some();
-        if !self.consent.ask(model.into_iter().chain(scorer)).await {
+        let agreed = self.interrupted.write_value().take() == Some(self.wanted.get());
+        if !agreed && !self.consent.ask(model.into_iter().chain(scorer)).await {
             return None;
         }
         self.scorer_allowed.set_value(true);
@@ -159,19 +168,42 @@ impl Model {
         self.state.set(State::Loading(None));
         self.timing.set(None);
         let report = |progress| self.state.set(State::Loading(Some(progress)));
-        let loaded = engine::load(self.wanted.get(), self.device.get(), report).await;
+        let wanted = self.wanted.get();
+        let loaded = engine::load(wanted.clone(), self.device.get(), report).await;
         self.state.set(match loaded {
             Ok(ready) => State::Ready(ready),
             Err(failure) if failure.kind == FailureKind::Stopped => State::Absent,
-            Err(failure) => State::Failed(failure),
+            Err(failure) => {
+                self.interrupted.set_value(Some(wanted));
+                State::Failed(failure)
+            }
         });
         self.ready()
+    }
+
+    /// Unless the visitor has chosen otherwise, the next load is of the model that made a run.
+    pub fn prefer(self, source: &Source) {
+        let offered = MODELS.contains(&&*source.model)
+            && PRECISIONS.iter().any(|(name, _)| *name == source.precision);
+        if offered && self.wanted.get() == default_load() && self.ready().is_none() {
+            self.wanted.set(Load {
+                model: source.model.clone(),
+                precision: source.precision.clone(),
+            });
+        }
     }
 
     /// Loads the model as it is now wanted, in place of any other.
     pub fn reload(self) {
         self.state.set(State::Absent);
         spawn_local(async move { _ = self.require().await });
+    }
+}
+
+fn default_load() -> Load {
+    Load {
+        model: MODELS[0].to_owned(),
+        precision: PRECISIONS[0].0.to_owned(),
     }
 }
 

@@ -11,6 +11,7 @@ use crate::{
     instrument::{Instrument, PARTS},
     notice::sentence,
     raster,
+    route::Route,
     widgets::{CopyField, Dialog, icon, shapes},
 };
 
@@ -41,16 +42,13 @@ pub fn ShareButton() -> impl IntoView {
 fn Links() -> impl IntoView {
     let instrument = expect_context::<Instrument>();
     let hidden = RwSignal::new(Vec::<&str>::new());
-    let route = Memo::new(move |_| {
-        let route = instrument.shared_address().unwrap_or_default();
-        match hidden.read().join(",") {
-            parts if parts.is_empty() => route,
-            parts => route.with("hide", parts),
-        }
-    });
-    let link = Memo::new(move |_| route.read().url());
+    let hiding = move |route: Option<Route>| match hidden.read().join(",") {
+        parts if parts.is_empty() => route.unwrap_or_default(),
+        parts => route.unwrap_or_default().with("hide", parts),
+    };
+    let link = Memo::new(move |_| hiding(instrument.shared_address()).url());
     let frame = Memo::new(move |_| {
-        let source = figure::escape(&route.get().with("embed", 1).url());
+        let source = figure::escape(&hiding(instrument.embedded_address()).with("embed", 1).url());
         format!(r#"<iframe src="{source}" title="Doubletake" width="100%" height="760"></iframe>"#)
     });
     let has_own_picture = move || {

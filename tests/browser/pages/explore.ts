@@ -139,7 +139,10 @@ export class Explore {
     return this.transcript.evaluate((transcript) => {
       const copy = transcript.cloneNode(true) as Element;
       for (const aside of copy.querySelectorAll(".gone, .mark")) aside.remove();
-      return copy.textContent.replace(/ +/g, " ").replace(/ ([.,])/g, "$1").trim();
+      return copy.textContent
+        .replace(/ +/g, " ")
+        .replace(/ ([.,])/g, "$1")
+        .trim();
     });
   }
 

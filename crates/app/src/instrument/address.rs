@@ -2,11 +2,12 @@
 
 use leptos::prelude::*;
 use trace::{
-    DEFAULT_PROMPT, Settings,
+    Settings,
+    link::{self, PARAMETER},
     method::{TAU, TEMPERATURE},
 };
 
-use super::{Instrument, Origin, Subject, Work, first_settings};
+use super::{Instrument, Origin, Subject, first_settings};
 use crate::route::Route;
 
 /// What `hide=` can name, and its label in the Share dialog.
@@ -29,7 +30,7 @@ impl Instrument {
         let hidden = route.get("hide").unwrap_or_default().split(',');
         self.hidden.set(hidden.map(str::to_owned).collect());
         if !describes_run(&route) && self.subject.read().is_some() {
-            return self.address().replace();
+            return self.record(Route::replace);
         }
         self.notice.clear();
         self.begin(async move {
@@ -52,12 +53,13 @@ impl Instrument {
     }
 
     async fn follow(self, route: &Route) -> Result<(), String> {
-        if let Some(link) = route.get("run") {
-            let run = trace::link::decode(link)
+        if let Some(text) = route.get(PARAMETER) {
+            let run = link::decode(text)
                 .map_err(|error| format!("This link cannot be opened: {error}"))?;
             return self.show_received(run);
         }
         self.reference.set(None);
+        self.threshold.set(self.gallery.recordings.default_tau);
         match route.get("picture") {
             Some(OWN) if self.return_to_own()? => Ok(()),
             Some(OWN) => {
@@ -67,13 +69,13 @@ impl Instrument {
                 let settings = settings_in(route)
                     .map_err(|error| format!("This link cannot be opened: {error}"))?;
                 self.show_subject(Subject::Gallery(self.gallery.find(id)?.clone().into()));
-                self.settings.set(settings.clone());
-                self.snap(settings).await
+                self.settings.set(settings);
+                self.snap(None).await
             }
             None => {
                 let name = route.get("recording").unwrap_or(OPENING);
-                match self.gallery.recordings.featured.get(name) {
-                    Some(file) => self.show_recording(file).await,
+                match self.gallery.recordings.featured.get_key_value(name) {
+                    Some((name, file)) => self.show_recording(file, Some(name)).await,
                     None if name == OPENING => Ok(()),
                     None => Err(format!("This site has no recording called “{name}”.")),
                 }
@@ -81,49 +83,63 @@ impl Instrument {
         }
     }
 
-    /// The address of what is shown, within the current view.
-    pub fn address(self) -> Route {
+    /// Writes what is shown into the address bar, with [`Route::push`] or [`Route::replace`].
+    pub(super) fn record(self, write: fn(&Route)) {
         let current = Route::current();
+        // A run goes on while the visitor is in another view, whose address is its own.
+        if !matches!(current.view(), "" | "explore" | "learn") {
+            return;
+        }
         let mut route = Route::new(&current.path);
         for key in ["hide", "embed"] {
             if let Some(value) = current.get(key) {
                 route = route.with(key, value);
             }
         }
-        let run = self.run.read();
-        let route = match (self.subject.get(), run.as_ref()) {
-            (None, _) => route,
-            (Some(Subject::Own(_)), _) => route.with("picture", OWN),
-            (Some(Subject::Gallery(photograph)), None) => route.with("picture", &photograph.id),
-            (Some(Subject::Gallery(photograph)), Some(run)) => {
-                let recorded = self.origin.get() == Origin::Recording && run.reference.is_none();
-                if recorded || run.decoder_steps().is_none() {
-                    with_settings(route.with("picture", &photograph.id), &run.settings)
-                } else {
-                    route.with("run", trace::link::encode(run))
-                }
-            }
-        };
-        self.with_position(route)
+        write(&self.with_position(self.with_state(route)));
     }
 
-    /// The address to send: it holds the run itself, and a private picture too.
+    fn with_state(self, route: Route) -> Route {
+        let id = match self.subject.get() {
+            None => return route,
+            Some(Subject::Own(_)) => return route.with("picture", OWN),
+            Some(Subject::Gallery(photograph)) => photograph.id.clone(),
+        };
+        match (&*self.run.read(), self.origin.get()) {
+            (Some(run), Origin::Recording(name)) if run.reference.is_none() => match name {
+                Some(name) => route.with("recording", name),
+                None => with_settings(route.with("picture", id), &run.settings),
+            },
+            (Some(run), _) if run.decoder_steps().is_some() => {
+                route.with(PARAMETER, link::encode(run))
+            }
+            _ => route.with("picture", id),
+        }
+    }
+
+    /// The address to send. It holds the run itself, with a private picture if it is of one.
     pub fn shared_address(self) -> Option<Route> {
-        self.with_run(|run| {
-            let route = Route::new("explore").with("run", trace::link::encode(run));
-            Some(self.with_position(route))
-        })
+        let link = self.with_run(|run| Some(link::encode(run)))?;
+        Some(self.with_position(Route::new("explore").with(PARAMETER, link)))
+    }
+
+    /// For a course page a recording is better named than linked: it keeps its detail.
+    pub fn embedded_address(self) -> Option<Route> {
+        match self.origin.get() {
+            Origin::Recording(_) => {
+                Some(self.with_position(self.with_state(Route::new("explore"))))
+            }
+            _ => self.shared_address(),
+        }
     }
 
     /// Notes the playhead and the selection, so that a reload returns to them.
     pub(super) fn record_position(self) {
         let current = Route::current();
-        if self.work.get() == Some(Work::Writing) {
-            return;
-        }
-        match describes_run(&current) {
-            true => self.with_position(current).replace(),
-            false => self.address().replace(),
+        if describes_run(&current) {
+            self.with_position(current).replace();
+        } else {
+            self.record(Route::replace);
         }
     }
 
@@ -140,7 +156,7 @@ impl Instrument {
 }
 
 pub fn describes_run(route: &Route) -> bool {
-    ["run", "picture", "recording"]
+    [PARAMETER, "picture", "recording"]
         .iter()
         .any(|key| route.get(key).is_some())
 }
@@ -154,10 +170,7 @@ fn with_settings(mut route: Route, settings: &Settings) -> Route {
     {
         route = route.with(setting.key, settings.get(setting));
     }
-    match settings.prompt.as_str() {
-        DEFAULT_PROMPT => route,
-        prompt => route.with("prompt", prompt),
-    }
+    route
 }
 
 fn settings_in(route: &Route) -> Result<Settings, trace::SettingsError> {
@@ -165,13 +178,10 @@ fn settings_in(route: &Route) -> Result<Settings, trace::SettingsError> {
     if let Some(method) = route.get("method") {
         settings.set_method(method.parse()?);
     }
-    if let Some(prompt) = route.get("prompt") {
-        prompt.clone_into(&mut settings.prompt);
-    }
     for setting in settings.method.settings() {
         if let Some(value) = route.get(setting.key) {
             settings.assign(&format!("{}={value}", setting.key))?;
         }
     }
-    settings.validate().map(|()| settings)
+    Ok(settings)
 }

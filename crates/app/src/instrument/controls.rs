@@ -23,6 +23,9 @@ pub fn Controls() -> impl IntoView {
         }
     };
     let on_change = move |key| {
+        if key == "method" {
+            instrument.preview_tau(instrument.threshold.get());
+        }
         if snaps.get() && ["method", TAU.key, TEMPERATURE.key].contains(&key) {
             instrument.apply();
         }

@@ -2,13 +2,14 @@
 
 use leptos::prelude::*;
 use trace::{
-    Event, Fingerprint, Method, Picture, Run, Settings, Verdict,
+    End, EndReason, Event, Fingerprint, Method, Picture, Run, Settings, Verdict,
     protocol::{Caption, Check, Failure, FailureKind, Input, Reproduce},
     score::Score,
 };
 use wasm_bindgen_futures::spawn_local;
 
 use super::{Instrument, Origin, Subject, Work};
+use crate::route::Route;
 
 impl Instrument {
     /// Describes the picture on this device.
@@ -43,6 +44,9 @@ impl Instrument {
 
     /// Feeds a received run through the model, and compares.
     pub(super) fn reproduce(self) {
+        if let Some(run) = &*self.run.read() {
+            self.model.prefer(&run.source);
+        }
         self.with_model(async move {
             let (Some(run), Some(subject)) = (self.run.get(), self.subject.get()) else {
                 return Ok(());
@@ -125,7 +129,7 @@ impl Instrument {
         self.show(Run::new(picture, source, settings), Origin::Live)?;
         self.work.set(Some(Work::Writing));
         self.player.playing.set(true);
-        self.address().push();
+        self.record(Route::push);
         Ok(input)
     }
 
@@ -135,12 +139,32 @@ impl Instrument {
         }
     }
 
-    async fn finish_run<T>(self, outcome: Result<T, Failure>) -> Result<(), String> {
-        if self.player.length.get() == 0 {
-            self.run.set(None);
+    /// Ends a run that the engine will not go on with. What was written stays.
+    pub(super) fn close_run(self) {
+        if self.work.get() != Some(Work::Writing) {
+            return;
         }
+        self.work.set(None);
+        self.run.update(|shown| {
+            shown.take_if(|run| run.events.is_empty());
+            if let Some(run) = shown.as_mut().filter(|run| run.decoder_steps().is_none()) {
+                let tokens = run
+                    .events
+                    .iter()
+                    .filter(|event| matches!(event, Event::Token(_)));
+                let (reason, decoder_steps) = (EndReason::Stopped, tokens.count());
+                run.events.push(Event::End(End {
+                    reason,
+                    decoder_steps,
+                }));
+            }
+        });
+    }
+
+    async fn finish_run<T>(self, outcome: Result<T, Failure>) -> Result<(), String> {
+        self.close_run();
         if unless_told(outcome)?.is_some() {
-            self.address().replace();
+            self.record(Route::replace);
             self.score().await?;
         }
         Ok(())
@@ -158,7 +182,7 @@ impl Instrument {
             run.reference = own_reference;
             run.score = Some(score);
         }
-        self.address().replace();
+        self.record(Route::replace);
         Ok(())
     }
 

@@ -2,12 +2,12 @@
 
 use leptos::prelude::*;
 use trace::{
-    Run, Settings,
+    Run,
     protocol::{FailureKind, Prepare},
 };
 
 use super::{Instrument, Origin, Own, Subject, Work};
-use crate::{browser, engine, raster};
+use crate::{browser, engine, raster, route::Route};
 
 impl Instrument {
     /// The visitor has chosen a picture.
@@ -15,16 +15,17 @@ impl Instrument {
         self.notice.clear();
         self.begin(async move {
             if matches!(subject, Subject::Own(_)) && self.return_to_own()? {
-                self.address().push();
+                self.record(Route::push);
                 return Ok(());
             }
+            let typed = self.typed_prompt();
             self.show_subject(subject);
             if self.model.ready().is_some() {
                 return self.write(self.settings.get()).await;
             }
-            self.snap(self.settings.get()).await?;
+            self.snap(typed).await?;
             self.player.autoplay();
-            self.address().push();
+            self.record(Route::push);
             Ok(())
         });
     }
@@ -35,31 +36,46 @@ impl Instrument {
             return self.caption(self.settings.get());
         }
         self.begin(async move {
-            let wanted = self.settings.get();
-            self.snap(wanted.clone()).await?;
-            // What the visitor typed is still theirs to run.
-            self.settings.write().prompt = wanted.prompt;
-            self.address().push();
+            self.snap(self.typed_prompt()).await?;
+            self.record(Route::push);
             self.score_own_reference().await
         });
     }
 
-    /// Shows the recording of the picture that is nearest to `settings`, if it has any.
-    pub(super) async fn snap(self, settings: Settings) -> Result<(), String> {
+    /// A prompt that the visitor has typed but not run.
+    fn typed_prompt(self) -> Option<String> {
+        let prompt = self.settings.get().prompt;
+        (self.with_run(|run| Some(run.settings.prompt == prompt)) != Some(true)).then_some(prompt)
+    }
+
+    /// Shows the picture's recording that is nearest to the controls, if it has any. The controls
+    /// then match it, but for a `typed` prompt.
+    pub(super) async fn snap(self, typed: Option<String>) -> Result<(), String> {
         let Some(Subject::Gallery(photograph)) = self.subject.get() else {
             return Ok(());
         };
-        match self.gallery.recordings.nearest(&photograph.id, &settings) {
-            Some(file) => self.show_recording(&file).await,
-            None => Ok(()),
+        if let Some(file) = self
+            .gallery
+            .recordings
+            .nearest(&photograph.id, &self.settings.get())
+        {
+            self.show_recording(&file, None).await?;
         }
+        if let Some(typed) = typed {
+            self.settings.write().prompt = typed;
+        }
+        Ok(())
     }
 
-    pub(super) async fn show_recording(self, file: &str) -> Result<(), String> {
+    pub(super) async fn show_recording(
+        self,
+        file: &str,
+        name: Option<&'static str>,
+    ) -> Result<(), String> {
         let bytes = browser::fetch(&format!("recordings/{file}")).await?;
         let run = trace::recordings::open(&bytes)
             .map_err(|error| format!("Could not open {file}: {error}"))?;
-        self.show(run, Origin::Recording)
+        self.show(run, Origin::Recording(name))
     }
 
     pub(super) fn show_received(self, run: Run) -> Result<(), String> {
@@ -98,13 +114,13 @@ impl Instrument {
             if trace::file::holds_run(&bytes) {
                 let run = trace::file::open(&bytes).map_err(|error| failed(error.to_string()))?;
                 self.show_received(run)?;
-                self.address().push();
+                self.record(Route::push);
                 return Ok(());
             }
             self.work.set(Some(Work::Preparing));
             let jpeg = prepare(&file, bytes).await.map_err(failed)?;
             self.show_subject(Subject::Own(jpeg.into()));
-            self.address().push();
+            self.record(Route::push);
             self.caption(self.settings.get());
             Ok(())
         });

@@ -80,7 +80,7 @@ fn Answer() -> impl IntoView {
     };
     let origin = move || match instrument.origin.get() {
         _ if instrument.work.get() == Some(Work::Preparing) => "Reading the picture…",
-        Origin::Recording => "Recording",
+        Origin::Recording(_) => "Recording",
         Origin::Live => "Live on this device",
         Origin::Received => "Shared run",
     };

@@ -1,13 +1,10 @@
 //! The masthead's word on what runs where, and the dialog behind it.
 
 use leptos::prelude::*;
-use trace::{
-    catalog::{DEFAULT_MODEL, LARGER_MODEL, Manifest},
-    protocol::Pace,
-};
+use trace::{catalog::Manifest, protocol::Pace};
 use wasm_bindgen_futures::spawn_local;
 
-use super::{Model, device_label, megabytes};
+use super::{MODELS, Model, PRECISIONS, device_label, megabytes};
 use crate::{
     engine::{self, Device, DeviceChoice, Ready},
     notice::sentence,
@@ -100,7 +97,7 @@ fn ModelFields() -> impl IntoView {
         let choose = move || wanted.write().model = name.to_owned();
         radio("model", name, move || wanted.read().model == name, choose)
     };
-    let precision = move |name: &'static str, label| {
+    let precision = move |(name, label): (&'static str, &'static str)| {
         let choose = move || wanted.write().precision = name.to_owned();
         radio(
             "precision",
@@ -112,11 +109,11 @@ fn ModelFields() -> impl IntoView {
     view! {
         <fieldset>
             <legend>"Model"</legend>
-            <div class="row">{model(DEFAULT_MODEL.name)} {model(LARGER_MODEL.name)}</div>
+            <div class="row">{MODELS.map(model)}</div>
         </fieldset>
         <fieldset>
             <legend>"Precision"</legend>
-            <div class="row">{precision("int8", "int8: small and fast")} {precision("f32", "f32: exact")}</div>
+            <div class="row">{PRECISIONS.map(precision)}</div>
         </fieldset>
     }
 }
