@@ -3,7 +3,7 @@
 mod board;
 mod case;
 mod dropped;
-mod explained;
+pub mod explained;
 mod files;
 mod graph;
 mod latest;

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
 use super::{Instrument, Subject, Work};
-use crate::score_panel::ScorePanel;
+use crate::{evaluate::explained::Explained, score_panel::ScorePanel};
 
 #[component]
 pub fn Scoring() -> impl IntoView {
@@ -40,9 +40,41 @@ pub fn Scoring() -> impl IntoView {
     view! {
         <section class="scoring card stack" aria-label="HalFscore">
             <div class="row spread"><h2>"HalFscore"</h2> <p class="note">{state}</p></div>
-            <Show when=move || scored.get()><ScorePanel score /></Show>
+            <Show when=move || scored.get()><ScorePanel score /><Workings /></Show>
             <Reference />
         </section>
+    }
+}
+
+/// The whole caption beside its reference. It is drawn only once it is opened.
+#[component]
+fn Workings() -> impl IntoView {
+    let instrument = expect_context::<Instrument>();
+    let open = RwSignal::new(false);
+    let pair = Memo::new(move |_| {
+        instrument.with_run(|run| {
+            let score = run
+                .score
+                .clone()
+                .filter(|score| !score.reference.concepts.is_empty())?;
+            let reference = run
+                .reference
+                .clone()
+                .or_else(|| instrument.subject.get()?.reference())?;
+            Some((score, run.view().text(), vec![reference]))
+        })
+    });
+    let explained = move || {
+        let (score, caption, references) = pair.get().filter(|_| open.get())?;
+        Some(view! { <Explained score caption references /> })
+    };
+    let toggled =
+        move |event| open.set(event_target::<web_sys::Element>(&event).has_attribute("open"));
+    view! {
+        <details hidden=move || pair.read().is_none() on:toggle=toggled>
+            <summary>"Both texts and their graphs"</summary>
+            {explained}
+        </details>
     }
 }
 
