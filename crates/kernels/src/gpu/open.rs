@@ -34,6 +34,9 @@ pub async fn open() -> Result<Gpu, DeviceError> {
         .init()
         .map_err(|error| DeviceError::Unavailable(error.to_string()))?;
 
+    // Otherwise a native read only begins, and blocks, when its bytes are first looked at, which
+    // is after `read` has asked for faults.
+    burn_std::set_runtime_kind(burn_std::RuntimeKind::Async);
     // These replace CubeCL's handlers, which panic.
     handle.on_uncaptured_error(Arc::new(report_fault));
     handle.set_device_lost_callback(|_, cause| {
