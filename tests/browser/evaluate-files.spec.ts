@@ -15,7 +15,10 @@ const INSTANCES = textFile(
   }),
 );
 
-test("the sample files give a leaderboard whose rows open to cases with pictures and graphs", async ({ page, site }) => {
+test("the sample files give a leaderboard whose rows open to cases with pictures and graphs", async ({
+  page,
+  site,
+}) => {
   const view = await new EvaluatePage(page, site).open("/files");
   await view.pressAndDownload("Try sample files");
   await expect(view.ranks).toHaveCount(3, { timeout: 120_000 });

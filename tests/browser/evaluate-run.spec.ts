@@ -25,7 +25,10 @@ function makeFolder(folder: string, count: number): string {
   return folder;
 }
 
-test("a dropped folder runs, pauses, survives a reload, and ends as an unbroken run does", async ({ page, site }, info) => {
+test("a dropped folder runs, pauses, survives a reload, and ends as an unbroken run does", async ({
+  page,
+  site,
+}, info) => {
   const folder = makeFolder(info.outputPath("folder"), 20);
   const view = await new EvaluatePage(page, site).open("/run");
   await view.drop("Pictures", folder);
@@ -73,7 +76,10 @@ test("a run refuses to resume under another precision", async ({ page, site }, i
 
 test("POPE's questions are made from the instances of a chosen folder", async ({ page, site }, info) => {
   const view = await new EvaluatePage(page, site).open("/run");
-  await page.locator("input[webkitdirectory]").last().setInputFiles(makeFolder(info.outputPath("folder"), 1));
+  await page
+    .locator("input[webkitdirectory]")
+    .last()
+    .setInputFiles(makeFolder(info.outputPath("folder"), 1));
   await page.getByLabel("POPE, popular objects").check();
   await view.pressAndDownload("Start");
   await expect(view.ranks).toHaveCount(2, { timeout: 120_000 });

@@ -3,13 +3,18 @@ import { EvaluatePage } from "./pages/evaluate";
 
 test("two texts get their concepts lit, both graphs and a link, without the model", async ({ page, site }) => {
   const view = await new EvaluatePage(page, site).open("");
-  await view.write("Café ☕: a brown dog lies on a sofa. <b>There is a bicycle.</b>", "A brown dog lies on a couch. There is a lamp.");
+  await view.write(
+    "Café ☕: a brown dog lies on a sofa. <b>There is a bicycle.</b>",
+    "A brown dog lies on a couch. There is a lamp.",
+  );
   await view.pressAndDownload("Score");
 
   const caption = view.halfScore.locator(".half-text.caption");
   await expect(caption.locator("mark.matched", { hasText: "dog" })).toBeVisible();
   await expect(caption.locator("mark.invented", { hasText: "bicycle" })).toBeVisible();
-  await expect(caption.locator(".lit-text")).toHaveText("Café ☕: a brown dog lies on a sofa. <b>There is a bicycle.</b>");
+  await expect(caption.locator(".lit-text")).toHaveText(
+    "Café ☕: a brown dog lies on a sofa. <b>There is a bicycle.</b>",
+  );
   await expect(view.halfScore.locator(".half-text.reference mark.omitted")).toHaveText(/lamp/);
   await expect(view.halfScore.locator(".half-graph.caption .arc.matched")).toHaveCount(1);
 

@@ -7,7 +7,9 @@ import { expect, ROOT, test } from "./harness";
 import { EvaluatePage, jsonLines } from "./pages/evaluate";
 
 const WORDS = 200;
-const gallery = JSON.parse(readFileSync(path.join(ROOT, "www/gallery/gallery.json"), "utf8")) as { reference: string }[];
+const gallery = JSON.parse(readFileSync(path.join(ROOT, "www/gallery/gallery.json"), "utf8")) as {
+  reference: string;
+}[];
 const SENTENCES = gallery.flatMap(({ reference }) => reference.split(/(?<=\.) /));
 
 let state = 1;
@@ -21,7 +23,10 @@ function text(): string {
   return words.join(" ");
 }
 
+test.skip(!process.env.DOUBLETAKE_TIME_SCORING, "timings need an idle machine");
+
 test("scoring a pair, and files of 1,000 and 10,000 pairs", async ({ page, site }) => {
+  test.setTimeout(1_800_000);
   const view = await new EvaluatePage(page, site).open("");
   await view.pressAndDownload("Score");
   await expect(view.halfScore).toBeVisible({ timeout: 120_000 });
@@ -31,18 +36,25 @@ test("scoring a pair, and files of 1,000 and 10,000 pairs", async ({ page, site 
     pairs.push(await view.button("Score").evaluate(timeUntilScored));
   }
   console.log("pair_ms", pairs.map(Math.round).join(" "));
+  expect(pairs.toSorted((a, b) => a - b)[7]).toBeLessThan(200);
 
   for (const count of [1000, 10_000]) {
     // A new page, so that the scorer has no vectors yet.
     await page.goto("about:blank");
     await view.open("/files");
-    const file = (name: string) => jsonLines(name, Array.from({ length: count }, (_, image) => ({ image, caption: text() })));
+    const file = (name: string) =>
+      jsonLines(
+        name,
+        Array.from({ length: count }, (_, image) => ({ image, caption: text() })),
+      );
     await view.give("Captions", file("captions.jsonl"));
     await view.give("References", file("references.jsonl"));
     const start = performance.now();
     await view.button("Score the files").click();
     await view.ranks.waitFor({ timeout: 0 });
-    console.log(`${count}_pairs_s`, ((performance.now() - start) / 1000).toFixed(1));
+    const seconds = (performance.now() - start) / 1000;
+    console.log(`${count}_pairs_s`, seconds.toFixed(1));
+    expect(seconds).toBeLessThan((60 * count) / 1000);
   }
 });
 
@@ -51,6 +63,7 @@ async function timeUntilScored(button: HTMLElement): Promise<number> {
   const caption = document.querySelector<HTMLTextAreaElement>("#evaluate textarea")?.value;
   const start = performance.now();
   button.click();
-  while (document.querySelector("#evaluate .lit-text")?.textContent !== caption) await new Promise(requestAnimationFrame);
+  while (document.querySelector("#evaluate .lit-text")?.textContent !== caption)
+    await new Promise(requestAnimationFrame);
   return performance.now() - start;
 }
