@@ -91,7 +91,9 @@ pub fn Explained(score: Score, caption: String, references: Vec<String>) -> impl
         }
     };
     let why = move || match pointed.get() {
-        Some((half, concept)) => reason(&score.read_value(), half, concept),
+        Some((half, concept)) => {
+            score.with_value(|score| reason(score, half, &half.of(score).concepts[concept]))
+        }
         None => "Point at a concept to see its counterpart and what it costs.".to_owned(),
     };
     let reference_title = if references.len() == 1 {
@@ -124,6 +126,16 @@ pub fn lit_caption(score: Score, caption: &str) -> AnyView {
         pointed: RwSignal::new(None),
     };
     lit_text(caption, 0, &lens.score.read_value().caption, lens)
+}
+
+/// The style of a concept's chip.
+pub fn concept_class(concept: &Concept) -> String {
+    let kind = match concept.kind {
+        Kind::Object => "object",
+        Kind::Attribute => "attribute",
+        Kind::Relation => "relation",
+    };
+    format!("concept {kind} {}", status_name(concept.status))
 }
 
 pub fn status_name(status: Status) -> &'static str {
@@ -179,7 +191,8 @@ pub fn cut(text: &str, mut spans: Vec<(Range<usize>, usize)>) -> Vec<(&str, Opti
     owners.chunk_by(PartialEq::eq).map(piece).collect()
 }
 
-fn reason(score: &Score, half: Half, concept: usize) -> String {
+/// How `concept`, of that half of the score, was judged and what it costs.
+pub fn reason(score: &Score, half: Half, concept: &Concept) -> String {
     let Concept {
         kind,
         label,
@@ -187,7 +200,7 @@ fn reason(score: &Score, half: Half, concept: usize) -> String {
         cost,
         support,
         ..
-    } = &half.of(score).concepts[concept];
+    } = concept;
     let other = half.other();
     let verdict = match support {
         None => format!("is not in the {}", other.name()),

@@ -1,20 +1,21 @@
 //! A graph as an arc diagram: a row for each object, and an arc for each relation. It stays
 //! legible with the forty objects of a dense caption, and on a phone.
 
-use leptos::prelude::*;
-use trace::score::{Concept, Kind, Side, Status};
+use std::collections::BTreeMap;
 
-use super::explained::{Lens, status_name};
+use leptos::prelude::*;
+use trace::score::{Concept, Side, Status};
+
+use super::explained::{Lens, concept_class, status_name};
 
 pub fn graph(side: &Side, lens: Lens) -> AnyView {
     // Objects come first, so an object's index is its row.
     let concepts = &side.concepts;
-    let objects = concepts.partition_point(|concept| concept.kind == Kind::Object);
-    if objects == 0 {
+    if concepts.is_empty() {
         let message = "No object was found in this text. Only English is read.";
         return view! { <p class="note">{message}</p> }.into_any();
     }
-    let mut rows = vec![Vec::new(); objects];
+    let mut rows = BTreeMap::<usize, Vec<_>>::new();
     let mut arcs = Vec::new();
     for (index, concept) in concepts.iter().enumerate() {
         let (row, words) = match concept.objects[..] {
@@ -28,7 +29,7 @@ pub fn graph(side: &Side, lens: Lens) -> AnyView {
                 )
             }
         };
-        rows[row].push((index, words));
+        rows.entry(row).or_default().push((index, words));
     }
     let row = |(row, members): (usize, Vec<(usize, String)>)| {
         let chip = |(index, words)| chip(index, &concepts[index], words, lens);
@@ -38,17 +39,12 @@ pub fn graph(side: &Side, lens: Lens) -> AnyView {
             </div>
         }
     };
-    let rows = rows.into_iter().enumerate().map(row).collect_view();
+    let rows = rows.into_iter().map(row).collect_view();
     view! { <div class="graph">{arcs} {rows}</div> }.into_any()
 }
 
 fn chip(index: usize, concept: &Concept, words: String, lens: Lens) -> AnyView {
     let status = status_name(concept.status);
-    let kind = match concept.kind {
-        Kind::Object => "object",
-        Kind::Attribute => "attribute",
-        Kind::Relation => "relation",
-    };
     let sign = match concept.status {
         Status::Matched => "",
         Status::Partial => "≈ ",
@@ -57,7 +53,7 @@ fn chip(index: usize, concept: &Concept, words: String, lens: Lens) -> AnyView {
     };
     view! {
         <button
-            class=format!("concept {kind} {status}")
+            class=concept_class(concept)
             class:lit=move || lens.is_lit(index)
             aria-label=format!("{words}: {status}")
             on:pointerenter=move |_| lens.point(index)
