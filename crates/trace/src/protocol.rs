@@ -49,6 +49,7 @@ calls! {
     Once: Prepare -> Vec<u8>,
     Model: Load -> Loaded,
     Model: Pace -> Timing,
+    Model: Bench -> crate::Benchmark,
     Model: Caption -> Timing,
     Model: Check -> (),
     Model: Reproduce -> Verdict,
@@ -102,6 +103,11 @@ pub struct Loaded {
 /// Times a few tokens on a blank picture, to compare devices.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pace;
+
+/// Runs the benchmark of `doubletake bench` on the loaded model, or on a small one if the GPU is
+/// a software adapter.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Bench;
 
 /// A picture to look at. The worker keeps the features of recent ones.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
