@@ -5,8 +5,6 @@
 //! attribute or relation is one error. An object that is partly present is treated as present by
 //! that share.
 
-use std::collections::BTreeSet;
-
 use crate::score::{Concept, Kind, Score, Side, Status, Support, Tally};
 
 impl Score {
@@ -64,43 +62,32 @@ impl Score {
 fn side(mut concepts: Vec<Concept>, unsupported: Status) -> Side {
     let credit = |concept: &Concept| concept.support.map_or(0.0, |support| support.credit);
     let credits: Vec<f64> = concepts.iter().map(credit).collect();
-    // Each reference brings its own entries, so what several say weighs more.
-    let texts = |concept: &Concept| {
-        concept
-            .spans
-            .iter()
-            .map(|span| span.text)
-            .collect::<BTreeSet<_>>()
-    };
-    let attributes = concepts
-        .iter()
-        .filter(|concept| concept.kind == Kind::Attribute);
-    let described: BTreeSet<(usize, usize)> = attributes
-        .flat_map(|each| {
-            texts(each)
-                .into_iter()
-                .flat_map(|text| each.objects.iter().map(move |&object| (object, text)))
-        })
-        .collect();
+    // The entries that an object's attributes make, which stand in for its own.
+    let mut described = vec![0; concepts.len()];
+    for attribute in concepts.iter().filter(|each| each.kind == Kind::Attribute) {
+        if let Some(entries) = attribute
+            .objects
+            .first()
+            .and_then(|&object| described.get_mut(object))
+        {
+            *entries = attribute.weight.saturating_add(*entries);
+        }
+    }
 
     let mut tally = Tally::default();
     for (index, concept) in concepts.iter_mut().enumerate() {
-        let texts = texts(concept);
         let present: f64 = concept
             .objects
             .iter()
             .filter_map(|&object| credits.get(object))
             .product();
-        concept.cost = (present - credits[index]).max(0.0) * texts.len() as f64;
+        concept.cost = (present - credits[index]).max(0.0) * concept.weight as f64;
         concept.status = match credits[index] {
-            1.0 => Status::Matched,
-            0.0 => unsupported,
-            _ => Status::Partial,
+            1.0.. => Status::Matched,
+            credit if credit > 0.5 => Status::Partial,
+            _ => unsupported,
         };
-        tally.entries += texts
-            .iter()
-            .filter(|&&text| !described.contains(&(index, text)))
-            .count() as f64;
+        tally.entries += concept.weight.saturating_sub(described[index]) as f64;
         match concept.kind {
             Kind::Object => tally.objects += concept.cost,
             Kind::Attribute => tally.attributes += concept.cost,

@@ -30,6 +30,6 @@ pub use run::{Picture, Run, Source};
 pub use settings::{
     DEFAULT_MAX_TOKENS, DEFAULT_PROMPT, MAX_PROMPT, MAX_TOKENS, Settings, SettingsError,
 };
-pub use verdict::{Difference, Verdict};
 pub use speed::{Benchmark, Speed};
+pub use verdict::{Difference, Verdict};
 pub use view::{Cause, Discarded, Passage, ShownPhrase, ShownToken, Speller, View};

@@ -60,6 +60,9 @@ pub struct Concept {
     pub objects: Vec<usize>,
     /// Where the text says it.
     pub spans: Vec<Span>,
+    /// How often it counts: 1, except among several references. There an object counts once for
+    /// each that names it, and an attribute or relation counts only if most of them state it.
+    pub weight: usize,
     pub status: Status,
     /// What it adds to the tally's errors. An absent object counts once, so its attributes and
     /// relations are invented or omitted at no cost.
@@ -87,9 +90,9 @@ pub struct Span {
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     Matched,
-    /// The other side says something near it, which earns part of the point.
+    /// The other side says something near it, which earns more than half of the point.
     Partial,
-    /// Only the caption says it.
+    /// Only the caption says it. It may still earn up to half of the point.
     Invented,
     /// Only the references say it.
     Omitted,
@@ -105,7 +108,7 @@ pub struct Support {
 }
 
 /// The rung of the matching ladder on which two words met.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Rung {
     Lemma,
@@ -114,6 +117,8 @@ pub enum Rung {
     Hypernym,
     /// The sentence encoder finds them alike.
     Similar,
+    /// Only the objects of an attribute or relation are found.
+    Objects,
 }
 
 /// A file as the user gave it. Its form is told from its content.

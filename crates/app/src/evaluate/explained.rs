@@ -216,6 +216,7 @@ pub fn reason(score: &Score, half: Half, concept: &Concept) -> String {
                 Rung::Synonym => "by a synonym",
                 Rung::Hypernym => "as one is a kind of the other",
                 Rung::Similar => "by likeness of meaning",
+                Rung::Objects => "which bears out no more than its objects",
             };
             format!("{verb} “{counterpart}” in the {}, {how}", other.name())
         }
@@ -227,6 +228,8 @@ pub fn reason(score: &Score, half: Half, concept: &Concept) -> String {
     };
     let price = if *cost > 0.0 {
         format!(" It costs {cost:.1} of the points for {measure}.")
+    } else if concept.weight == 0 {
+        " It does not count, as most of the references leave it out.".to_owned()
     } else if support.is_none() && *kind != Kind::Object {
         " It costs nothing more: a missing object counts once.".to_owned()
     } else {

@@ -1,36 +1,117 @@
 //! How far one word supports another: by lemma, then synonym, then kind, then the encoder.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use concepts::lexicon::{Link, Part, relate};
 use trace::score::Rung;
 
+/// The cosines over which the encoder's credit rises from nothing to all.
+const WORD_COSINES: Range<f64> = 0.45..0.67;
+/// Two texts seldom word the same relation alike, so predicates are given more room.
+const PREDICATE_COSINES: Range<f64> = 0.25..0.5;
+/// The most that a guess earns: "poodle" where the evidence says "dog", or "on" for "in".
+const GUESS: f64 = 0.8;
+/// What is left of a kind's credit with each further step through the hierarchy.
+const STEP: f64 = 0.5;
+
+/// What a word of the evidence does for a claim.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Match {
+    /// From 0 to 1.
+    pub credit: f64,
+    pub rung: Rung,
+    pub stance: Stance,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Stance {
+    /// The claim follows from the evidence.
+    Implies,
+    Open,
+    /// The evidence names an alternative: blue for red, woman for man.
+    Opposes,
+}
+
+impl Match {
+    pub const NONE: Self = Self::open(0.0, Rung::Similar);
+
+    pub const fn open(credit: f64, rung: Rung) -> Self {
+        Self {
+            credit,
+            rung,
+            stance: Stance::Open,
+        }
+    }
+
+    pub fn times(self, share: f64) -> Self {
+        Self {
+            credit: self.credit * share,
+            ..self
+        }
+    }
+}
+
 pub(super) struct Ladder<'a> {
+    /// For all of `Reading::terms`, on both sides.
     pub vectors: &'a HashMap<String, Vec<f32>>,
 }
 
 impl Ladder<'_> {
-    /// The share of `claim` that `evidence` bears out, and the rung on which they met.
-    pub fn credit(&self, claim: &str, evidence: &str, part: Part) -> (f64, Rung) {
+    pub fn compare(&self, claim: &str, evidence: &str, part: Part) -> Match {
+        let implied = |credit, rung| Match {
+            credit,
+            rung,
+            stance: Stance::Implies,
+        };
+        let kind = |first: f64, steps: u8| {
+            let credit = first * STEP.powi(i32::from(steps) - 1);
+            credit.max(self.likeness(claim, evidence, part))
+        };
         match relate(claim, evidence, part) {
-            Link::Same => (1.0, Rung::Lemma),
-            Link::Synonym => (1.0, Rung::Synonym),
-            Link::Broader(_) => (1.0, Rung::Hypernym),
-            Link::Narrower(_) => (0.5, Rung::Hypernym),
-            Link::Opposite => (0.0, Rung::Similar),
-            Link::Unrelated => (
-                ((self.cosine(claim, evidence) - 0.5) / 0.3).clamp(0.0, 1.0),
-                Rung::Similar,
-            ),
+            Link::Same => implied(1.0, Rung::Lemma),
+            Link::Synonym => implied(1.0, Rung::Synonym),
+            Link::Broader(steps) => implied(kind(1.0, steps).min(1.0), Rung::Hypernym),
+            Link::Narrower(steps) => Match::open(kind(GUESS, steps).min(GUESS), Rung::Hypernym),
+            // The encoder puts opposites side by side, so it is not asked.
+            Link::Opposite => Match {
+                stance: Stance::Opposes,
+                ..Match::NONE
+            },
+            Link::Unrelated => Match::open(self.likeness(claim, evidence, part), Rung::Similar),
         }
     }
 
-    fn cosine(&self, a: &str, b: &str) -> f64 {
-        self.vectors[a]
-            .iter()
-            .zip(&self.vectors[b])
-            .map(|(a, b)| a * b)
-            .sum::<f32>()
-            .into()
+    /// For a word that the evidence uses in another role, as "surfing" stands to "surfer". The
+    /// lexicon would read it in the wrong sense, so it only has a veto.
+    pub fn compare_across(&self, claim: &str, evidence: &str, part: Part) -> Match {
+        if claim == evidence {
+            return Match::open(1.0, Rung::Lemma);
+        }
+        match self.likeness(claim, evidence, part) {
+            0.0 => Match::NONE,
+            _ if relate(claim, evidence, part) == Link::Opposite => Match::NONE,
+            credit => Match::open(credit, Rung::Similar),
+        }
     }
+
+    fn likeness(&self, a: &str, b: &str, part: Part) -> f64 {
+        let cosine = dot(&self.vectors[a], &self.vectors[b]);
+        let (cosines, most) = match part {
+            Part::Predicate => (PREDICATE_COSINES, GUESS),
+            Part::Noun | Part::Attribute => (WORD_COSINES, 1.0),
+        };
+        ((cosine - cosines.start) / (cosines.end - cosines.start)).clamp(0.0, most)
+    }
+}
+
+/// Separate sums let the compiler use SIMD, and keep the result the same on every machine.
+fn dot(a: &[f32], b: &[f32]) -> f64 {
+    let mut sums = [0.0f32; 16];
+    for (a, b) in a.as_chunks::<16>().0.iter().zip(b.as_chunks::<16>().0) {
+        for lane in 0..16 {
+            sums[lane] += a[lane] * b[lane];
+        }
+    }
+    sums.iter().sum::<f32>().into()
 }

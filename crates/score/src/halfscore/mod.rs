@@ -4,12 +4,15 @@
 //! concept's best support in the other graph, and [`Score::count`] applies the published rule.
 
 mod ladder;
+mod reading;
 mod support;
 
 use std::collections::{BTreeSet, HashMap};
 
-use concepts::Graph;
 use trace::score::Score;
+
+use self::reading::Reading;
+use self::support::Judged;
 
 /// Changes whenever the same texts could score differently, the parser's changes included.
 pub const VERSION: &str = "halfscore-offline-1";
@@ -34,17 +37,17 @@ pub struct Scorer {
     vectors: HashMap<String, Vec<f32>>,
 }
 
-/// A caption's graph, and the merged graph of its references.
+/// A caption, and its references merged into one.
 pub(crate) struct Pair {
-    pub caption: Graph,
-    pub reference: Graph,
+    pub caption: Reading,
+    pub reference: Reading,
 }
 
 impl Pair {
     pub fn new(caption: &str, references: &[impl AsRef<str>]) -> Self {
         Self {
-            caption: concepts::graph(caption),
-            reference: concepts::merged_graph(references),
+            caption: Reading::new(&[caption]),
+            reference: Reading::new(references),
         }
     }
 }
@@ -70,11 +73,10 @@ impl Scorer {
         if self.vectors.len() > REMEMBERED {
             self.vectors.clear();
         }
-        let compared = pairs
-            .iter()
-            .filter(|pair| !pair.caption.objects.is_empty() && !pair.reference.objects.is_empty());
-        let terms = compared
-            .flat_map(|pair| support::terms(&pair.caption).chain(support::terms(&pair.reference)));
+        let compared = pairs.iter().filter(|pair| {
+            !pair.caption.graph.objects.is_empty() && !pair.reference.graph.objects.is_empty()
+        });
+        let terms = compared.flat_map(|pair| pair.caption.terms().chain(pair.reference.terms()));
         let new: BTreeSet<&str> = terms
             .filter(|&term| !self.vectors.contains_key(term))
             .collect();
@@ -92,8 +94,8 @@ impl Scorer {
         };
         Score::count(
             VERSION,
-            support::concepts(caption, reference, &ladder),
-            support::concepts(reference, caption, &ladder),
+            support::concepts(Judged::Caption, caption, reference, &ladder),
+            support::concepts(Judged::Reference, reference, caption, &ladder),
         )
     }
 }

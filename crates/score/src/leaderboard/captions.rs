@@ -241,7 +241,7 @@ pub(super) async fn add_halfscore<E: Encoder>(
             .collect();
         scorer.prepare(&pairs, encoder).await?;
         for (Entry { item, ratios, .. }, pair) in entries.iter_mut().zip(&pairs) {
-            let objects = &pair.caption.objects;
+            let objects = &pair.caption.graph.objects;
             let concrete = objects.iter().filter(|object| is_visible(&object.lemma));
             ratios.add(Measure::Objects, concrete.count() as f64, 1.0);
             if objects.is_empty() && !item.text.is_empty() {

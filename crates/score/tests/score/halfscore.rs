@@ -1,4 +1,5 @@
 use doubletake_score::halfscore::Scorer;
+use proptest::prelude::*;
 use trace::score::{Score, Side, Status};
 
 use crate::{Axes, assert_near};
@@ -138,4 +139,77 @@ fn a_score_can_be_taken_back_to_any_sentence() {
     assert_eq!(whole.up_to(start.len()), score(start, reference));
     assert_eq!(whole.up_to(caption.len()), whole);
     assert_eq!(whole.up_to(0).f, 0.0);
+}
+
+#[test]
+fn silence_about_an_attribute_costs_half_of_what_denial_does() {
+    let unmentioned = score("A red car.", "A car.");
+    assert_eq!(labels(&unmentioned.caption, Status::Invented), ["red car"]);
+    assert_near(unmentioned.precision, 0.5);
+    assert_near(score("A red car.", "A blue car.").precision, 0.0);
+    assert_near(score("A car.", "A red car.").recall, 0.0);
+}
+
+#[test]
+fn a_relation_has_a_direction_unless_it_is_mutual() {
+    assert_eq!(
+        score("A dog next to a boat.", "A boat beside a dog.").f,
+        1.0
+    );
+    let reversed = score("A dog chases a boy.", "A boy chases a dog.");
+    assert_eq!(
+        labels(&reversed.caption, Status::Invented),
+        ["dog chase boy"]
+    );
+    assert_near(reversed.caption.tally.relations, 0.5);
+    assert_near(
+        score("A dog chases a boy.", "A boy. A dog.")
+            .caption
+            .tally
+            .relations,
+        1.0,
+    );
+}
+
+#[test]
+fn a_word_is_found_in_another_role() {
+    assert_eq!(
+        score("A sitting dog.", "A dog sits on a bed.").precision,
+        1.0
+    );
+    assert_eq!(
+        score("A sitting dog.", "A dog stands on a bed.").precision,
+        0.0
+    );
+    assert_eq!(score("An orange.", "An orange car.").precision, 0.0);
+}
+
+#[test]
+fn a_detail_of_one_reference_in_three_supports_a_caption_but_is_not_owed() {
+    let references = ["A wet brown dog.", "A brown dog.", "A dog."];
+    let with = |caption| score_with(&mut Axes::default(), caption, &references);
+    assert_eq!(with("A wet dog.").precision, 1.0);
+    assert_near(with("A wet dog.").recall, 2.0 / 3.0);
+    assert_eq!(with("A brown dog.").recall, 1.0);
+}
+
+const TEXT: &str = "((a|the|two|no|red|blue|big|wooden|man|woman|dog|puppy|tennis ball|hot dog|table|sits|holding|is|it|on|under|next to|and|,|\\.) ){0,25}";
+
+proptest! {
+    #![proptest_config(ProptestConfig::with_cases(64))]
+
+    #[test]
+    fn every_point_lost_leads_to_words_of_the_text(caption in TEXT, references in [TEXT, TEXT, TEXT]) {
+        let references = references.each_ref().map(String::as_str);
+        let found = score_with(&mut Axes::default(), &caption, &references);
+        for (side, texts) in [(&found.caption, &[caption.as_str()][..]), (&found.reference, &references)] {
+            assert_near(side.concepts.iter().map(|concept| concept.cost).sum(), side.tally.errors());
+            prop_assert!(side.tally.errors() <= side.tally.entries + 1e-9);
+            for concept in &side.concepts {
+                prop_assert!(!concept.spans.is_empty());
+                prop_assert!(concept.spans.iter().all(|span| texts[span.text].get(span.bytes.clone()).is_some()));
+            }
+        }
+        prop_assert_eq!(score(&caption, &caption).caption.tally.errors(), 0.0);
+    }
 }

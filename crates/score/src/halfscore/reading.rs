@@ -1,0 +1,84 @@
+//! One side of a pair: its graph, and what matching needs to know of its texts.
+
+use std::collections::BTreeSet;
+
+use concepts::{Graph, Mention, Relation};
+
+pub(crate) struct Reading {
+    pub graph: Graph,
+    /// For each object, the sentences that mention it, as the text's index and the sentence's.
+    sentences: Vec<BTreeSet<(usize, usize)>>,
+    texts: usize,
+}
+
+impl Reading {
+    pub(super) fn new(texts: &[impl AsRef<str>]) -> Self {
+        let graph = concepts::merged_graph(texts);
+        let spans: Vec<_> = texts
+            .iter()
+            .map(|text| concepts::sentences(text.as_ref()))
+            .collect();
+        let sentence = |Mention { text, span }: &Mention| {
+            (
+                *text,
+                spans[*text].partition_point(|sentence| sentence.start <= span.start),
+            )
+        };
+        let sentences = graph
+            .objects
+            .iter()
+            .map(|object| object.mentions.iter().map(sentence).collect())
+            .collect();
+        let texts = texts
+            .iter()
+            .filter(|text| !text.as_ref().trim().is_empty())
+            .count();
+        Self {
+            graph,
+            sentences,
+            texts,
+        }
+    }
+
+    /// The words that need vectors.
+    pub(super) fn terms(&self) -> impl Iterator<Item = &str> {
+        let Graph {
+            objects,
+            attributes,
+            relations,
+        } = &self.graph;
+        let objects = objects
+            .iter()
+            .flat_map(|object| object.lemma.split(' ').chain([object.lemma.as_str()]));
+        let attributes = attributes.iter().map(|attribute| attribute.value.as_str());
+        objects.chain(attributes).chain(
+            relations
+                .iter()
+                .flat_map(|each| [&each.predicate, verb(each)]),
+        )
+    }
+
+    pub(super) fn in_one_sentence(&self, object: usize, other: usize) -> bool {
+        !self.sentences[object].is_disjoint(&self.sentences[other])
+    }
+
+    /// An object counts once for each text that names it, so what several references say weighs more.
+    pub(super) fn object_weight(&self, mentions: &[Mention]) -> usize {
+        mentions
+            .iter()
+            .map(|mention| mention.text)
+            .collect::<BTreeSet<_>>()
+            .len()
+    }
+
+    /// An attribute or relation counts if most of the texts state it. No caption could hold every
+    /// detail that one of five people chose to give.
+    pub(super) fn detail_weight(&self, mentions: &[Mention]) -> usize {
+        usize::from(2 * self.object_weight(mentions) > self.texts)
+    }
+}
+
+/// The predicate's first word: its verb, if it has one.
+pub(super) fn verb(relation: &Relation) -> &str {
+    relation.predicate.split(' ').next().unwrap_or_default()
+}
