@@ -34,7 +34,7 @@ pub async fn run(args: Args) -> Result<()> {
     let (settings, names) = (args.decoding.settings()?, folder::pictures(&args.images)?);
     let engine = args.model.load().await?;
     let (settings, batch, features) = (
-        engine.resolve(&settings)?,
+        settings.resolved(None),
         Batch::new(&engine),
         args.model.feature_cache(),
     );

@@ -13,6 +13,10 @@ pub enum Error {
         "this verifier was trained for {trained_for}, and these weights of {model} are different ones"
     )]
     WrongVerifier { trained_for: String, model: String },
+    #[error(
+        "no verifier ships for these weights of {0}; use greedy or sample, or train a verifier"
+    )]
+    NoVerifier(String),
     #[error("{path}: {source}")]
     File {
         path: String,

@@ -4,12 +4,15 @@ use burn::tensor::Device;
 use models::smolvlm::{Config, SmolVlm};
 use models::verifier::Card;
 use models::{Verifier, Vocabulary, Weights};
+use trace::method::TAU;
 use trace::{Event, Fingerprint, Settings, Source};
 
 use crate::{Batch, Error, Features, Session, Tile};
 
 /// The heads that come with the product. Each names the weights that it was trained for.
-const VERIFIERS: [&[u8]; 0] = [];
+const VERIFIERS: [&[u8]; 1] = [include_bytes!(
+    "../verifiers/SmolVLM-256M-Instruct.safetensors"
+)];
 
 /// Raise this when a change to the encoder or its kernels alters any bit of the features.
 const FEATURES_VERSION: u32 = 1;
@@ -115,7 +118,13 @@ impl Engine {
     /// Checks settings and writes out their defaults, the verifier's τ included, as a run records them.
     pub fn resolve(&self, settings: &Settings) -> Result<Settings, Error> {
         settings.validate()?;
-        Ok(settings.resolved(self.verifier().map(|verifier| verifier.card.tau)))
+        let settings = settings.resolved(self.verifier().map(|verifier| verifier.card.tau));
+        // Without this the method would doubt nothing, and seem to have found nothing wrong.
+        let has_threshold = settings.method.setting(TAU.key).is_some() && settings.get(&TAU) < 1.0;
+        if has_threshold && self.verifier.is_none() {
+            return Err(Error::NoVerifier(self.source.model.clone()));
+        }
+        Ok(settings)
     }
 
     /// Runs the image encoder. A stop is [`Error::Stopped`].

@@ -3,8 +3,9 @@
 
 use std::io::Cursor;
 
-use fast_image_resize::images::{Image, ImageRef};
-use fast_image_resize::{FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer};
+use fast_image_resize::images::{TypedImage, TypedImageRef};
+use fast_image_resize::pixels::U8x3;
+use fast_image_resize::{FilterType, ResizeAlg, ResizeOptions, Resizer};
 use image::{DynamicImage, ImageDecoder, ImageReader, RgbImage};
 
 /// The side of a tile, in pixels.
@@ -75,14 +76,18 @@ impl Tile {
         if picture.is_empty() {
             return Err(damaged("it has no pixels"));
         }
-        let source = ImageRef::new(width, height, &picture, PixelType::U8x3).map_err(damaged)?;
-        let mut tile = Image::new(SIDE as u32, SIDE as u32, PixelType::U8x3);
+        let mut pixels = vec![0; SIDE * SIDE * 3];
+        // The typed views compile the resizer for one kind of pixel, not for all thirteen.
+        let source =
+            TypedImageRef::<U8x3>::from_buffer(width, height, &picture).map_err(damaged)?;
+        let mut tile =
+            TypedImage::from_buffer(SIDE as u32, SIDE as u32, &mut pixels).map_err(damaged)?;
         let lanczos = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::Lanczos3));
         Resizer::new()
-            .resize(&source, &mut tile, &lanczos)
+            .resize_typed(&source, &mut tile, &lanczos)
             .map_err(damaged)?;
         Ok(Self {
-            pixels: tile.into_vec(),
+            pixels,
             original_size: (width, height),
         })
     }
