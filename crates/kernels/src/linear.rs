@@ -11,6 +11,7 @@ use crate::{Activation, Form, Norm, Workload};
 
 /// The weights of a [`Linear`]. Dense ones run in plain Burn, and int8 ones fused.
 #[derive(Clone, Debug)]
+#[allow(clippy::large_enum_variant, reason = "the larger one is the usual one")]
 pub enum Matrix {
     /// `[matrix rows, inputs]`
     Dense(Tensor<2>),

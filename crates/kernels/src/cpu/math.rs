@@ -61,8 +61,8 @@ fn exp(x: f32) -> f32 {
     let rounded = x + ROUNDER;
     let r = x - (rounded - ROUNDER);
     // 2ʳ for |r| ≤ ½, by a minimax polynomial.
-    let high = 0.055_503_272 + r * (0.009_671_516 + r * 0.001_340_043_2);
-    let power = 1.0 + r * (0.693_147_2 + r * (0.240_222_35 + r * high));
+    let high = 0.055_503_27 + r * (0.009_671_516 + r * 0.001_340_043_2);
+    let power = 1.0 + r * (std::f32::consts::LN_2 + r * (0.240_222_35 + r * high));
     f32::from_bits(power.to_bits().wrapping_add(rounded.to_bits() << 23))
 }
 
