@@ -4,10 +4,12 @@ mod baseline;
 mod bench;
 mod caption;
 mod check;
+mod download;
 mod folder;
 mod graph;
 mod options;
 mod output;
+mod pack;
 mod train;
 
 use std::process::ExitCode;
@@ -34,6 +36,8 @@ enum Command {
     Check(check::Args),
     Graph(graph::Args),
     Bench(bench::Args),
+    Pack(pack::Args),
+    Features(pack::FeaturesArgs),
     Train(train::Args),
     Audit(train::AuditArgs),
     Baseline(baseline::Args),
@@ -53,6 +57,8 @@ fn main() -> ExitCode {
             Command::Check(args) => check::run(args, json).await,
             Command::Graph(args) => graph::run(args, json),
             Command::Bench(args) => bench::run(args, json).await,
+            Command::Pack(args) => pack::run(args, json).await,
+            Command::Features(args) => pack::features(args, json).await,
             Command::Train(args) => train::run(args, json).await,
             Command::Audit(args) => train::audit(args, json).await,
             Command::Baseline(args) => baseline::run(args).await,

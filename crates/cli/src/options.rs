@@ -4,8 +4,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use engine::{Checkpoint, Engine, FeatureCache, Precision, Processor};
+use engine::{Engine, FeatureCache, Precision, Processor};
 use trace::{DEFAULT_MAX_TOKENS, DEFAULT_PROMPT, Method, Settings};
+
+use crate::download::Model;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Model")]
@@ -53,19 +55,7 @@ impl ModelOptions {
     }
 
     pub async fn load_on(&self, processor: &Processor) -> Result<Engine> {
-        let folder = Path::new(&self.model);
-        let file = read(&folder.join("model.safetensors"))?;
-        let checkpoint = Checkpoint {
-            name: folder
-                .file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into_owned(),
-            sha256: engine::sha256(&file),
-            config: read(&folder.join("config.json"))?,
-            tokenizer: read(&folder.join("tokenizer.json"))?,
-            weights: models::Weights::from_checkpoint(&file, self.precision)?,
-        };
+        let checkpoint = Model::find(&self.model, self.precision)?.load().await?;
         let mut engine = Engine::new(checkpoint, &processor.device)?;
         if let Some(path) = &self.verifier {
             engine

@@ -30,7 +30,11 @@ pub struct Args {
 }
 
 pub async fn run(args: Args, as_json: bool) -> Result<()> {
-    let mut folders = vec![Model::find(&args.model, args.precision)?.pack(&args.out).await?];
+    let mut folders = vec![
+        Model::find(&args.model, args.precision)?
+            .pack(&args.out)
+            .await?,
+    ];
     if args.with_scorer {
         folders.push(Model::text_encoder()?.pack(&args.out).await?);
     }
@@ -65,6 +69,13 @@ pub async fn features(args: FeaturesArgs, as_json: bool) -> Result<()> {
 }
 
 fn print_paths(key: &str, paths: &[PathBuf], as_json: bool) -> Result<()> {
-    let paths: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
-    if as_json { print(json!({ key: paths })) } else { print(paths.join("\n")) }
+    let paths: Vec<_> = paths
+        .iter()
+        .map(|path| path.display().to_string())
+        .collect();
+    if as_json {
+        print(json!({ key: paths }))
+    } else {
+        print(paths.join("\n"))
+    }
 }

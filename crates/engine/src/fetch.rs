@@ -94,7 +94,13 @@ pub async fn fetch<T: Transport, S: Store>(
     store: Option<&S>,
     on_progress: &mut dyn FnMut(Progress),
 ) -> Result<Fetched, FetchError> {
-    let mut job = Job { wanted, transport, shelf: Shelf::new(store), on_progress, gathered: Gathered::new(wanted) };
+    let mut job = Job {
+        wanted,
+        transport,
+        shelf: Shelf::new(store),
+        on_progress,
+        gathered: Gathered::new(wanted),
+    };
     job.recall().await?;
     if !job.gathered.manifest.is_complete() {
         match job.find_packed().await {
@@ -103,10 +109,23 @@ pub async fn fetch<T: Transport, S: Store>(
         }
         job.shelf.put_manifest(&job.gathered.manifest).await;
     }
-    let Gathered { manifest, json: [config, tokenizer], weights } = job.gathered;
+    let Gathered {
+        manifest,
+        json: [config, tokenizer],
+        weights,
+    } = job.gathered;
     let sha256 = manifest.source_sha256.unwrap_or_default();
-    let checkpoint = Checkpoint { name: manifest.model, sha256, config, tokenizer, weights };
-    Ok(Fetched { checkpoint, unstored: job.shelf.failure })
+    let checkpoint = Checkpoint {
+        name: manifest.model,
+        sha256,
+        config,
+        tokenizer,
+        weights,
+    };
+    Ok(Fetched {
+        checkpoint,
+        unstored: job.shelf.failure,
+    })
 }
 
 fn file_name(index: usize) -> String {
@@ -131,7 +150,11 @@ impl Gathered {
             precision: wanted.precision.name().to_owned(),
             ..Manifest::default()
         };
-        Self { manifest, json: Default::default(), weights: Weights::default() }
+        Self {
+            manifest,
+            json: Default::default(),
+            weights: Weights::default(),
+        }
     }
 
     fn count(&self) -> usize {
@@ -173,7 +196,11 @@ impl<'a, T: Transport, S: Store> Job<'a, T, S> {
             };
             self.gathered.add(entry.clone(), &bytes)?;
             let done = self.gathered.manifest.bytes();
-            (self.on_progress)(Progress { done, total: stored.bytes(), downloading: false });
+            (self.on_progress)(Progress {
+                done,
+                total: stored.bytes(),
+                downloading: false,
+            });
         }
         self.gathered.manifest.source_sha256 = stored.source_sha256;
         Ok(())
@@ -181,7 +208,10 @@ impl<'a, T: Transport, S: Store> Job<'a, T, S> {
 
     async fn find_packed(&self) -> Option<(&'a str, Manifest)> {
         let folder = self.wanted.packed.as_deref()?;
-        let json = self.remote(folder, MANIFEST_FILE).probe(LARGEST_FILE).await?;
+        let json = self
+            .remote(folder, MANIFEST_FILE)
+            .probe(LARGEST_FILE)
+            .await?;
         let manifest: Manifest = serde_json::from_slice(&json).ok()?;
         (manifest.is_complete() && self.wanted.accepts(&manifest)).then_some((folder, manifest))
     }
@@ -192,8 +222,13 @@ impl<'a, T: Transport, S: Store> Job<'a, T, S> {
         }
         let total = packed.bytes();
         for entry in packed.files.into_iter().skip(self.gathered.count()) {
-            let (mut remote, start) = (self.remote(folder, &entry.name), self.gathered.manifest.bytes());
-            let bytes = remote.read(Part::Whole(LARGEST_FILE), self.reporter(start, total)).await?;
+            let (mut remote, start) = (
+                self.remote(folder, &entry.name),
+                self.gathered.manifest.bytes(),
+            );
+            let bytes = remote
+                .read(Part::Whole(LARGEST_FILE), self.reporter(start, total))
+                .await?;
             if checksum(&bytes) != entry.checksum {
                 return Err(remote.error("it is damaged, or not the file that the manifest lists"));
             }
@@ -208,11 +243,13 @@ impl<'a, T: Transport, S: Store> Job<'a, T, S> {
         for (name, key) in JSON_FILES.into_iter().skip(self.gathered.count()) {
             let mut remote = self.remote(&self.wanted.original, name);
             let bytes = remote.read(Part::Whole(LARGEST_FILE), |_| ()).await?;
-            let keys = serde_json::from_slice::<std::collections::BTreeMap<String, IgnoredAny>>(&bytes);
+            let keys =
+                serde_json::from_slice::<std::collections::BTreeMap<String, IgnoredAny>>(&bytes);
             if !keys.is_ok_and(|keys| keys.contains_key(key)) {
                 return Err(remote.error("it holds something else, such as an error page"));
             }
-            self.keep(&bytes, Sha256::new().serialize().to_vec()).await?;
+            self.keep(&bytes, Sha256::new().serialize().to_vec())
+                .await?;
         }
 
         let mut remote = self.remote(&self.wanted.original, "model.safetensors");
@@ -221,20 +258,34 @@ impl<'a, T: Transport, S: Store> Job<'a, T, S> {
         // A state that cannot be read gives a wrong hash below, which clears the store.
         let last = self.gathered.manifest.files.last();
         let state = last.and_then(|entry| entry.hash_state[..].try_into().ok());
-        let mut hash = state.and_then(|state| Sha256::deserialize(state).ok()).unwrap_or_default();
-        for piece in plan.pieces.iter().skip(self.gathered.count() - JSON_FILES.len()) {
+        let mut hash = state
+            .and_then(|state| Sha256::deserialize(state).ok())
+            .unwrap_or_default();
+        for piece in plan
+            .pieces
+            .iter()
+            .skip(self.gathered.count() - JSON_FILES.len())
+        {
             let reporter = self.reporter(piece.range.start, plan.bytes());
-            let original = remote.read(Part::Exactly(piece.range.clone()), reporter).await?;
+            let original = remote
+                .read(Part::Exactly(piece.range.clone()), reporter)
+                .await?;
             hash.update(&original);
             let converted = piece.convert(&original, self.wanted.precision)?;
             drop(original);
             self.keep(&converted, hash.serialize().to_vec()).await?;
         }
 
-        let found: String = hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
+        let found: String = hash
+            .finalize()
+            .iter()
+            .map(|byte| format!("{byte:02x}"))
+            .collect();
         if let Some(pin) = self.wanted.pin.as_ref().filter(|&pin| *pin != found) {
             self.start_again().await;
-            return Err(remote.error(format!("its SHA-256 is {found}, not {pin}, so none of it was kept")));
+            return Err(remote.error(format!(
+                "its SHA-256 is {found}, not {pin}, so none of it was kept"
+            )));
         }
         self.gathered.manifest.source_sha256 = Some(found);
         Ok(())
@@ -243,7 +294,12 @@ impl<'a, T: Transport, S: Store> Job<'a, T, S> {
     /// Takes the next file, and stores it.
     async fn keep(&mut self, bytes: &[u8], hash_state: Vec<u8>) -> Result<(), FetchError> {
         let name = file_name(self.gathered.count());
-        let entry = Entry { name: name.clone(), bytes: bytes.len() as u64, checksum: checksum(bytes), hash_state };
+        let entry = Entry {
+            name: name.clone(),
+            bytes: bytes.len() as u64,
+            checksum: checksum(bytes),
+            hash_state,
+        };
         self.gathered.add(entry, bytes)?;
         self.shelf.put(&name, bytes).await;
         self.shelf.put_manifest(&self.gathered.manifest).await;
@@ -261,6 +317,12 @@ impl<'a, T: Transport, S: Store> Job<'a, T, S> {
 
     /// Reports the bytes of one read that begins at `start`.
     fn reporter(&mut self, start: u64, total: u64) -> impl FnMut(u64) {
-        move |bytes| (self.on_progress)(Progress { done: start + bytes, total, downloading: true })
+        move |bytes| {
+            (self.on_progress)(Progress {
+                done: start + bytes,
+                total,
+                downloading: true,
+            })
+        }
     }
 }

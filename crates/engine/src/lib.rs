@@ -6,6 +6,7 @@ mod error;
 #[cfg(not(target_family = "wasm"))]
 mod feature_cache;
 mod features;
+pub mod fetch;
 mod processor;
 mod session;
 mod sharing;
@@ -24,9 +25,3 @@ pub use processor::Processor;
 pub use session::Session;
 pub use sharing::shareable;
 pub use vlm::{Checkpoint, Engine, Flow, go_on};
-
-/// In hex.
-pub fn sha256(bytes: &[u8]) -> String {
-    let digest = <sha2::Sha256 as sha2::Digest>::digest(bytes);
-    digest.iter().map(|byte| format!("{byte:02x}")).collect()
-}

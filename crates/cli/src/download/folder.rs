@@ -13,11 +13,17 @@ pub struct Folder {
 
 impl Folder {
     pub fn new(path: PathBuf) -> Self {
-        Self { path, is_read: true }
+        Self {
+            path,
+            is_read: true,
+        }
     }
 
     pub fn rewritten(path: PathBuf) -> Self {
-        Self { path, is_read: false }
+        Self {
+            path,
+            is_read: false,
+        }
     }
 }
 
@@ -28,7 +34,10 @@ impl Store for Folder {
 
     async fn put(&self, name: &str, bytes: &[u8]) -> Result<(), String> {
         // Another process may be reading or writing the same file.
-        let (path, partial) = (self.path.join(name), self.path.join(format!("{}.partial", std::process::id())));
+        let (path, partial) = (
+            self.path.join(name),
+            self.path.join(format!("{}.partial", std::process::id())),
+        );
         fs::create_dir_all(&self.path)
             .and_then(|()| fs::write(&partial, bytes))
             .and_then(|()| fs::rename(&partial, &path))

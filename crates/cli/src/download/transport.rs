@@ -18,7 +18,11 @@ impl Http {
     pub fn new() -> Self {
         let config = Agent::config_builder()
             .http_status_as_error(false)
-            .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
+            .tls_config(
+                TlsConfig::builder()
+                    .root_certs(RootCerts::PlatformVerifier)
+                    .build(),
+            )
             .timeout_connect(Some(PATIENCE))
             .timeout_per_read(Some(PATIENCE))
             .user_agent(concat!("doubletake/", env!("CARGO_PKG_VERSION")));
@@ -34,8 +38,13 @@ impl Transport for Http {
         if let Some(range) = range {
             request = request.header("Range", range);
         }
-        let response = request.call().map_err(|error| Fault::Passing(error.to_string()))?;
-        let retry_after = response.headers().get("Retry-After").and_then(|value| value.to_str().ok());
+        let response = request
+            .call()
+            .map_err(|error| Fault::Passing(error.to_string()))?;
+        let retry_after = response
+            .headers()
+            .get("Retry-After")
+            .and_then(|value| value.to_str().ok());
         Ok(Response {
             status: response.status().as_u16(),
             retry_after: retry_after.map(str::to_owned),
@@ -60,7 +69,11 @@ impl Transport for Files {
 
     async fn get(&self, path: &str, _range: Option<&str>) -> Result<Response<File>, Fault> {
         let body = File::open(path).map_err(|error| Fault::Lasting(error.to_string()))?;
-        Ok(Response { status: 200, retry_after: None, body })
+        Ok(Response {
+            status: 200,
+            retry_after: None,
+            body,
+        })
     }
 
     async fn read(&self, body: &mut File, into: &mut Vec<u8>) -> Result<usize, Fault> {

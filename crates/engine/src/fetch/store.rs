@@ -24,7 +24,10 @@ pub struct Shelf<'a, S> {
 
 impl<'a, S: Store> Shelf<'a, S> {
     pub fn new(store: Option<&'a S>) -> Self {
-        Self { store, failure: None }
+        Self {
+            store,
+            failure: None,
+        }
     }
 
     pub async fn manifest(&self) -> Option<Manifest> {

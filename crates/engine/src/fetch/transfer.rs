@@ -67,11 +67,19 @@ pub enum Part {
 
 impl<'a, T: Transport> Remote<'a, T> {
     pub fn new(transport: &'a T, url: String) -> Self {
-        Self { transport, url, open: None }
+        Self {
+            transport,
+            url,
+            open: None,
+        }
     }
 
     /// `on_bytes` is told how many have arrived.
-    pub async fn read(&mut self, part: Part, mut on_bytes: impl FnMut(u64)) -> Result<Vec<u8>, FetchError> {
+    pub async fn read(
+        &mut self,
+        part: Part,
+        mut on_bytes: impl FnMut(u64),
+    ) -> Result<Vec<u8>, FetchError> {
         let mut bytes = Vec::new();
         if let Part::Exactly(range) = &part {
             bytes.reserve_exact((range.end - range.start) as usize);
@@ -100,15 +108,26 @@ impl<'a, T: Transport> Remote<'a, T> {
     /// A small file that may well be absent, asked for once.
     pub async fn probe(&mut self, limit: u64) -> Option<Vec<u8>> {
         let mut bytes = Vec::new();
-        self.try_read(&Part::Whole(limit), &mut bytes, &mut |_| ()).await.ok().map(|()| bytes)
+        self.try_read(&Part::Whole(limit), &mut bytes, &mut |_| ())
+            .await
+            .ok()
+            .map(|()| bytes)
     }
 
     pub fn error(&self, cause: impl ToString) -> FetchError {
-        FetchError::File { url: self.url.clone(), cause: cause.to_string() }
+        FetchError::File {
+            url: self.url.clone(),
+            cause: cause.to_string(),
+        }
     }
 
     /// Continues after the `bytes` that earlier tries have brought.
-    async fn try_read(&mut self, part: &Part, bytes: &mut Vec<u8>, on_bytes: &mut impl FnMut(u64)) -> Result<(), Fault> {
+    async fn try_read(
+        &mut self,
+        part: &Part,
+        bytes: &mut Vec<u8>,
+        on_bytes: &mut impl FnMut(u64),
+    ) -> Result<(), Fault> {
         let range = match part {
             Part::Exactly(range) => range.clone(),
             Part::First(end) | Part::Whole(end) => 0..*end,
@@ -116,10 +135,19 @@ impl<'a, T: Transport> Remote<'a, T> {
         let mut at = range.start + bytes.len() as u64;
         let mut open = match self.open.take() {
             Some(open) if open.span.contains(&at) => open,
-            _ => self.request(Some(at..range.end).filter(|_| !matches!(part, Part::Whole(_)))).await?,
+            _ => {
+                self.request(Some(at..range.end).filter(|_| !matches!(part, Part::Whole(_))))
+                    .await?
+            }
         };
         while at < range.end {
-            if open.unread.is_empty() && self.transport.read(&mut open.body, &mut open.unread).await? == 0 {
+            if open.unread.is_empty()
+                && self
+                    .transport
+                    .read(&mut open.body, &mut open.unread)
+                    .await?
+                    == 0
+            {
                 return match part {
                     Part::Exactly(_) => Err(Fault::Passing("the file is cut short".into())),
                     _ => Ok(()),
@@ -138,21 +166,33 @@ impl<'a, T: Transport> Remote<'a, T> {
 
     async fn request(&self, range: Option<Range<u64>>) -> Result<Open<T::Body>, Fault> {
         // Only this plain form spares a browser the preflight request.
-        let header = range.as_ref().map(|range| format!("bytes={}-{}", range.start, range.end - 1));
-        let Response { status, retry_after, body } = self.transport.get(&self.url, header.as_deref()).await?;
+        let header = range
+            .as_ref()
+            .map(|range| format!("bytes={}-{}", range.start, range.end - 1));
+        let Response {
+            status,
+            retry_after,
+            body,
+        } = self.transport.get(&self.url, header.as_deref()).await?;
         let answered = |meaning| format!("{meaning} (HTTP {status})");
         let span = match (status, range) {
             (200, _) => 0..u64::MAX,
             (206, Some(range)) => range,
             (429, _) => {
                 let asked = retry_after.and_then(|seconds| seconds.parse().ok());
-                return Err(Fault::Limited(asked.map_or(RATE_LIMIT_WAIT, Duration::from_secs)));
+                return Err(Fault::Limited(
+                    asked.map_or(RATE_LIMIT_WAIT, Duration::from_secs),
+                ));
             }
             (408 | 500.., _) => return Err(Fault::Passing(answered("the server is not working"))),
             (404, _) => return Err(Fault::Lasting(answered("the server has no such file"))),
             (416, _) => return Err(Fault::Lasting(answered("the file is cut short"))),
             _ => return Err(Fault::Lasting(answered("the server refused"))),
         };
-        Ok(Open { body, span, unread: Vec::new() })
+        Ok(Open {
+            body,
+            span,
+            unread: Vec::new(),
+        })
     }
 }

@@ -14,13 +14,24 @@ use sha2::{Digest, Sha256};
 static WEIGHTS: LazyLock<Vec<u8>> = LazyLock::new(|| {
     let (rows, columns) = (44_000, 1024);
     let bytes = rows * columns * 2;
-    let header = format!(r#"{{"w":{{"dtype":"BF16","shape":[{rows},{columns}],"data_offsets":[0,{bytes}]}}}}"#);
+    let header = format!(
+        r#"{{"w":{{"dtype":"BF16","shape":[{rows},{columns}],"data_offsets":[0,{bytes}]}}}}"#
+    );
     let values = (0..rows * columns).flat_map(|index| [(index % 251) as u8, 0x3c]);
-    (header.len() as u64).to_le_bytes().into_iter().chain(header.bytes()).chain(values).collect()
+    (header.len() as u64)
+        .to_le_bytes()
+        .into_iter()
+        .chain(header.bytes())
+        .chain(values)
+        .collect()
 });
 
-static PIN: LazyLock<String> =
-    LazyLock::new(|| Sha256::digest(&*WEIGHTS).iter().map(|byte| format!("{byte:02x}")).collect());
+static PIN: LazyLock<String> = LazyLock::new(|| {
+    Sha256::digest(&*WEIGHTS)
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
+});
 
 /// What the server does with a request for the weights.
 #[derive(Clone, Copy)]
@@ -50,9 +61,14 @@ struct Body {
 
 impl Server {
     fn new(script: &[Act]) -> Self {
-        let files = [("hub/config.json", r#"{"model_type":"x"}"#), ("hub/tokenizer.json", r#"{"model":{}}"#)];
+        let files = [
+            ("hub/config.json", r#"{"model_type":"x"}"#),
+            ("hub/tokenizer.json", r#"{"model":{}}"#),
+        ];
         Self {
-            files: files.map(|(url, text)| (url.to_owned(), text.into())).into(),
+            files: files
+                .map(|(url, text)| (url.to_owned(), text.into()))
+                .into(),
             script: RefCell::new(script.iter().copied().collect()),
             ..Self::default()
         }
@@ -74,20 +90,36 @@ impl Transport for Server {
 
     async fn get(&self, url: &str, range: Option<&str>) -> Result<Response<Body>, Fault> {
         self.requests.borrow_mut().push(url.to_owned());
-        let mut body = Body { url: url.to_owned(), left: 0..self.file(url).map_or(0, <[u8]>::len), is_cut: false };
+        let mut body = Body {
+            url: url.to_owned(),
+            left: 0..self.file(url).map_or(0, <[u8]>::len),
+            is_cut: false,
+        };
         let mut status = if self.file(url).is_some() { 200 } else { 404 };
         if let Some(range) = range.filter(|_| !self.ignores_ranges) {
-            let (first, last) = range.strip_prefix("bytes=").unwrap().split_once('-').unwrap();
-            body.left = first.parse().unwrap()..body.left.end.min(last.parse::<usize>().unwrap() + 1);
+            let (first, last) = range
+                .strip_prefix("bytes=")
+                .unwrap()
+                .split_once('-')
+                .unwrap();
+            body.left =
+                first.parse().unwrap()..body.left.end.min(last.parse::<usize>().unwrap() + 1);
             status = 206;
         }
-        match range.and_then(|_| self.script.borrow_mut().pop_front()).unwrap_or(Act::Serve) {
+        match range
+            .and_then(|_| self.script.borrow_mut().pop_front())
+            .unwrap_or(Act::Serve)
+        {
             Act::Serve => {}
             Act::Status(other) => status = other,
             Act::CutAfter(bytes) => (body.left.end, body.is_cut) = (body.left.start + bytes, true),
             Act::Unreachable => return Err(Fault::Passing("no network".into())),
         }
-        Ok(Response { status, retry_after: Some("7".into()), body })
+        Ok(Response {
+            status,
+            retry_after: Some("7".into()),
+            body,
+        })
     }
 
     async fn read(&self, body: &mut Body, into: &mut Vec<u8>) -> Result<usize, Fault> {
@@ -121,7 +153,9 @@ impl Store for Memory {
         if self.is_full {
             return Err("no room".into());
         }
-        self.files.borrow_mut().insert(name.to_owned(), bytes.to_vec());
+        self.files
+            .borrow_mut()
+            .insert(name.to_owned(), bytes.to_vec());
         Ok(())
     }
 
@@ -132,7 +166,13 @@ impl Store for Memory {
 
 fn wanted() -> Wanted {
     let (pin, packed) = (Some(PIN.clone()), Some("site".into()));
-    Wanted { name: "test".into(), precision: Precision::Int8, pin, packed, original: "hub".into() }
+    Wanted {
+        name: "test".into(),
+        precision: Precision::Int8,
+        pin,
+        packed,
+        original: "hub".into(),
+    }
 }
 
 fn get(wanted: &Wanted, server: &Server, store: &Memory) -> Result<Fetched, FetchError> {
@@ -141,19 +181,29 @@ fn get(wanted: &Wanted, server: &Server, store: &Memory) -> Result<Fetched, Fetc
 
 /// The store after a download that must succeed.
 fn downloaded(server: &Server, store: Memory) -> Memory {
-    assert_eq!(get(&wanted(), server, &store).unwrap().checkpoint.sha256, *PIN);
+    assert_eq!(
+        get(&wanted(), server, &store).unwrap().checkpoint.sha256,
+        *PIN
+    );
     store
 }
 
 fn failure(server: &Server, store: &Memory) -> String {
-    get(&wanted(), server, store).err().expect("the download should fail").to_string()
+    get(&wanted(), server, store)
+        .err()
+        .expect("the download should fail")
+        .to_string()
 }
 
 #[test]
 fn stores_small_converted_pieces_and_then_needs_no_network() {
     let store = downloaded(&Server::new(&[]), Memory::default());
     let sizes: Vec<_> = store.files.borrow().values().map(Vec::len).collect();
-    assert_eq!(sizes.len(), 6, "a manifest, two JSON files and three pieces");
+    assert_eq!(
+        sizes.len(),
+        6,
+        "a manifest, two JSON files and three pieces"
+    );
     assert!(sizes.iter().all(|&size| size < 25_000_000));
 
     let offline = Server::default();
@@ -163,7 +213,13 @@ fn stores_small_converted_pieces_and_then_needs_no_network() {
 
 #[test]
 fn resumes_after_blips_without_fetching_anything_twice() {
-    let server = Server::new(&[Act::Serve, Act::CutAfter(5_000_000), Act::Unreachable, Act::Status(503), Act::CutAfter(9)]);
+    let server = Server::new(&[
+        Act::Serve,
+        Act::CutAfter(5_000_000),
+        Act::Unreachable,
+        Act::Status(503),
+        Act::CutAfter(9),
+    ]);
     downloaded(&server, Memory::default());
     assert!(server.share_sent() < 1.02);
 }
@@ -177,11 +233,17 @@ fn waits_as_long_as_a_busy_server_asks() {
 
 #[test]
 fn reads_the_file_once_from_a_server_without_ranges() {
-    let server = Server { ignores_ranges: true, ..Server::new(&[]) };
+    let server = Server {
+        ignores_ranges: true,
+        ..Server::new(&[])
+    };
     downloaded(&server, Memory::default());
     assert!(server.share_sent() < 1.02);
 
-    let cut = Server { ignores_ranges: true, ..Server::new(&[Act::Serve, Act::CutAfter(50_000_000)]) };
+    let cut = Server {
+        ignores_ranges: true,
+        ..Server::new(&[Act::Serve, Act::CutAfter(50_000_000)])
+    };
     downloaded(&cut, Memory::default());
 }
 
@@ -189,7 +251,10 @@ fn reads_the_file_once_from_a_server_without_ranges() {
 fn gives_up_with_the_cause_and_resumes_next_time() {
     let store = Memory::default();
     let server = Server::new(&[&[Act::Serve; 3][..], &[Act::Unreachable; 50]].concat());
-    assert_eq!(failure(&server, &store), "cannot get hub/model.safetensors: no network");
+    assert_eq!(
+        failure(&server, &store),
+        "cannot get hub/model.safetensors: no network"
+    );
     assert_eq!(server.waits.borrow().len(), 4);
 
     let later = Server::new(&[]);
@@ -208,9 +273,17 @@ fn does_not_retry_a_missing_file() {
 fn keeps_no_error_page() {
     for name in ["config.json", "tokenizer.json", "model.safetensors"] {
         let (mut server, store) = (Server::new(&[]), Memory::default());
-        server.files.insert(format!("hub/{name}"), b"<html>Please sign in</html>".into());
+        server
+            .files
+            .insert(format!("hub/{name}"), b"<html>Please sign in</html>".into());
         assert!(failure(&server, &store).contains(name));
-        assert!(store.files.borrow().values().all(|file| !file.starts_with(b"<html>")));
+        assert!(
+            store
+                .files
+                .borrow()
+                .values()
+                .all(|file| !file.starts_with(b"<html>"))
+        );
     }
 }
 
@@ -228,7 +301,11 @@ fn keeps_nothing_of_weights_with_another_hash() {
 fn replaces_a_damaged_stored_piece() {
     let store = downloaded(&Server::new(&[]), Memory::default());
     let intact = store.files.borrow().clone();
-    store.files.borrow_mut().get_mut("piece-02.safetensors").unwrap()[9_999] ^= 1;
+    store
+        .files
+        .borrow_mut()
+        .get_mut("piece-02.safetensors")
+        .unwrap()[9_999] ^= 1;
     let server = Server::new(&[]);
     assert!(*downloaded(&server, store).files.borrow() == intact);
     assert!(server.share_sent() < 0.1);
@@ -236,27 +313,66 @@ fn replaces_a_damaged_stored_piece() {
 
 #[test]
 fn runs_without_storage_and_says_why() {
-    let full = Memory { is_full: true, ..Memory::default() };
-    assert_eq!(get(&wanted(), &Server::new(&[]), &full).unwrap().unstored.as_deref(), Some("no room"));
+    let full = Memory {
+        is_full: true,
+        ..Memory::default()
+    };
+    assert_eq!(
+        get(&wanted(), &Server::new(&[]), &full)
+            .unwrap()
+            .unstored
+            .as_deref(),
+        Some("no room")
+    );
 }
 
 #[test]
 fn takes_a_packed_copy_before_the_hub_if_it_is_intact() {
-    let packed = downloaded(&Server::new(&[]), Memory::default()).files.take();
+    let packed = downloaded(&Server::new(&[]), Memory::default())
+        .files
+        .take();
     let mut site = Server::new(&[]);
-    site.files.extend(packed.iter().map(|(name, bytes)| (format!("site/{name}"), bytes.clone())));
+    site.files.extend(
+        packed
+            .iter()
+            .map(|(name, bytes)| (format!("site/{name}"), bytes.clone())),
+    );
     assert!(downloaded(&site, Memory::default()).files.take() == packed);
-    assert!(site.requests.borrow().iter().all(|url| url.starts_with("site/")));
+    assert!(
+        site.requests
+            .borrow()
+            .iter()
+            .all(|url| url.starts_with("site/"))
+    );
 
-    site.files.get_mut("site/piece-01.safetensors").unwrap().pop();
+    site.files
+        .get_mut("site/piece-01.safetensors")
+        .unwrap()
+        .pop();
     assert!(failure(&site, &Memory::default()).contains("piece-01.safetensors: it is damaged"));
 }
 
 #[test]
 fn starts_an_unpinned_download_again() {
-    let (unpinned, store) = (Wanted { pin: None, ..wanted() }, Memory::default());
-    assert!(get(&unpinned, &Server::new(&[Act::Serve, Act::Serve, Act::Status(403)]), &store).is_err());
+    let (unpinned, store) = (
+        Wanted {
+            pin: None,
+            ..wanted()
+        },
+        Memory::default(),
+    );
+    assert!(
+        get(
+            &unpinned,
+            &Server::new(&[Act::Serve, Act::Serve, Act::Status(403)]),
+            &store
+        )
+        .is_err()
+    );
     let server = Server::new(&[]);
-    assert_eq!(get(&unpinned, &server, &store).unwrap().checkpoint.sha256, *PIN);
+    assert_eq!(
+        get(&unpinned, &server, &store).unwrap().checkpoint.sha256,
+        *PIN
+    );
     assert!(server.share_sent() > 1.0);
 }

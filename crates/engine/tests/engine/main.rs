@@ -1,6 +1,7 @@
 //! The engine, mostly on the tiny random-weight model.
 
 mod batching;
+mod fetch;
 mod golden;
 mod real;
 mod sharing;
