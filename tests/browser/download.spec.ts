@@ -32,7 +32,6 @@ for (const [status, body, cause] of [
 
     site.hub.fault = () => false;
     await explore.button("Retry").click();
-    await explore.acceptDownload();
     await expect(explore.device).toHaveText("CPU");
   });
 }

@@ -9,6 +9,8 @@ pub enum Error {
     Settings(#[from] trace::SettingsError),
     #[error(transparent)]
     Decode(#[from] decode::DecodeError),
+    #[error(transparent)]
+    Input(#[from] score::files::FileError),
     #[error(
         "this verifier was trained for {trained_for}, and these weights of {model} are different ones"
     )]

@@ -4,9 +4,12 @@
 if ("serviceWorker" in navigator) {
   if (!crossOriginIsolated && !navigator.serviceWorker.controller && window === top) {
     navigator.serviceWorker.oncontrollerchange = () => {
-      // A visitor who has begun keeps their work, and gets threads on the next visit.
-      if (!navigator.userActivation.hasBeenActive) location.reload();
+      location.reload();
     };
+    // A visitor who has begun keeps their work, and gets threads on the next visit.
+    for (const action of ["click", "keydown", "drop", "paste"]) {
+      addEventListener(action, () => (navigator.serviceWorker.oncontrollerchange = null), { once: true });
+    }
   }
   navigator.serviceWorker.register("service-worker.js").catch((/** @type {unknown} */ error) => {
     console.info("No service worker, so no offline use:", error);

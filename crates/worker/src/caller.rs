@@ -20,7 +20,11 @@ pub struct Caller {
 
 impl Caller {
     pub fn new(id: u32) -> Self {
-        Self { id, is_stopped: Cell::new(false), waker: Cell::new(None) }
+        Self {
+            id,
+            is_stopped: Cell::new(false),
+            waker: Cell::new(None),
+        }
     }
 
     pub fn report(&self, progress: Progress) {
@@ -37,11 +41,18 @@ impl Caller {
     /// The engine's pause hook.
     pub async fn pause(&self) -> Flow {
         host::let_messages_in().await;
-        if self.is_stopped.get() { Flow::Stop } else { Flow::Continue }
+        if self.is_stopped.get() {
+            Flow::Stop
+        } else {
+            Flow::Continue
+        }
     }
 
     /// Drops `job` at a stop. For jobs that wait on the network.
-    pub async fn until_stopped<T>(&self, job: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
+    pub async fn until_stopped<T>(
+        &self,
+        job: impl Future<Output = Result<T, Error>>,
+    ) -> Result<T, Error> {
         let mut job = pin!(job);
         poll_fn(|context| {
             if self.is_stopped.get() {
@@ -68,7 +79,7 @@ impl From<engine::Error> for Error {
         let kind = match error {
             engine::Error::Stopped => return Self(Failure::stopped()),
             engine::Error::Picture(_) => FailureKind::Picture,
-            engine::Error::Model(models::Error::Device(_)) if cfg!(feature = "gpu") => FailureKind::Gpu,
+            _ if kernels::fault().is_some() => FailureKind::Gpu,
             _ => FailureKind::Other,
         };
         Self(Failure::new(kind, error))

@@ -2,12 +2,14 @@
 
 use engine::{Engine, Features, Processor, Scoring};
 use serde::Serialize;
-use trace::protocol::{Caption, Failure, FailureKind, Input, Load, Loaded, Progress, Request, Timing};
+use trace::protocol::{
+    Caption, Failure, FailureKind, Input, Load, Loaded, Progress, Request, Timing,
+};
 use trace::{DEFAULT_PROMPT, End, EndReason, Event};
 use web_time::Instant;
 
 use crate::caller::{Caller, Error};
-use crate::{download::Places, pictures::Pictures};
+use crate::{download::Places, evaluate, pictures::Pictures};
 
 /// Enough to time a device, and few enough for one that takes 100 ms a readback.
 const PACE_TOKENS: usize = 8;
@@ -22,7 +24,13 @@ pub struct State {
 
 impl State {
     pub fn new(places: Places) -> Self {
-        Self { places, processor: None, engine: None, pictures: Pictures::default(), scoring: Scoring::default() }
+        Self {
+            places,
+            processor: None,
+            engine: None,
+            pictures: Pictures::default(),
+            scoring: Scoring::default(),
+        }
     }
 
     /// The answer as JSON.
@@ -34,29 +42,67 @@ impl State {
             Request::Load(call) => json(self.load(call, caller).await?),
             Request::Pace(_) => {
                 let speed = self.engine()?.speed(PACE_TOKENS, pause).await?;
-                json(Timing { first_token_s: speed.first_token_s, tokens_per_s: speed.tokens_per_s })
+                json(Timing {
+                    first_token_s: speed.first_token_s,
+                    tokens_per_s: speed.tokens_per_s,
+                })
+            }
+            Request::Bench(_) => {
+                let processor = self.processor().await?;
+                json(match self.engine.as_ref().filter(|_| !processor.software) {
+                    Some(engine) => engine.benchmark(&processor, pause).await?,
+                    None => engine::benchmark_random(&processor, false, pause).await?,
+                })
             }
             Request::Caption(call) => json(self.caption(call, caller).await?),
             Request::Check(call) => {
                 let features = self.features(&call.picture, caller).await?;
-                json(self.engine()?.check(&features, DEFAULT_PROMPT, &call.text, report, pause).await?)
+                json(
+                    self.engine()?
+                        .check(&features, DEFAULT_PROMPT, &call.text, report, pause)
+                        .await?,
+                )
+            }
+            Request::Reproduce(call) => {
+                let features = self.features(&call.picture, caller).await?;
+                json(
+                    self.engine()?
+                        .reproduce(&features, &call.run, pause)
+                        .await?,
+                )
             }
             Request::Score(call) => {
                 let encoder = async || self.places.text_encoder(caller).await;
-                json(self.scoring.score(&call.caption, &call.references, encoder).await?)
+                json(
+                    self.scoring
+                        .score(&call.caption, &call.references, encoder)
+                        .await?,
+                )
             }
+            Request::Evaluate(call) => {
+                let encoder = async || self.places.text_encoder(caller).await;
+                let count = |done, total| caller.report(Progress::Items { done, total });
+                json(self.scoring.evaluate(&call.inputs, encoder, count).await?)
+            }
+            Request::ExportBoard(call) => json(score::export::export(&call.board, call.form)),
+            Request::FindPicture(call) => json(evaluate::find_picture(call)),
+            Request::PlanRun(call) => json(evaluate::plan_run(call).map_err(Error::other)?),
         }
     }
 
     fn engine(&self) -> Result<&Engine, Error> {
-        self.engine.as_ref().ok_or_else(|| Error::other("no model is loaded"))
+        self.engine
+            .as_ref()
+            .ok_or_else(|| Error::other("no model is loaded"))
     }
 
     /// Each worker has one kind of device, which it opens when first needed.
     async fn processor(&mut self) -> Result<Processor, Error> {
         let processor = match self.processor.take() {
             Some(processor) => processor,
-            None if cfg!(feature = "gpu") => Processor::gpu().await.map_err(|error| Error(Failure::new(FailureKind::Gpu, error)))?,
+            None if cfg!(feature = "gpu") => Processor::gpu()
+                .await
+                .map_err(|error| Error(Failure::new(FailureKind::Gpu, error)))?,
             None => Processor::cpu(),
         };
         Ok(self.processor.insert(processor).clone())
@@ -66,8 +112,13 @@ impl State {
         (self.engine, self.pictures) = (None, Pictures::default());
         // The device first, so that a GPU that fails its test costs no download.
         let device = self.processor().await?.device;
-        let fetched = self.places.model(&call.model, &call.precision, caller).await?;
-        let engine = self.engine.insert(Engine::new(fetched.checkpoint, &device)?);
+        let fetched = self
+            .places
+            .model(&call.model, &call.precision, caller)
+            .await?;
+        let engine = self
+            .engine
+            .insert(Engine::new(fetched.checkpoint, &device)?);
         Ok(Loaded {
             source: engine.source().clone(),
             tau: engine.verifier().map(|verifier| verifier.card.tau),
@@ -76,16 +127,27 @@ impl State {
     }
 
     async fn features(&mut self, picture: &Input, caller: &Caller) -> Result<Features, Error> {
-        let engine = self.engine.as_ref().ok_or_else(|| Error::other("no model is loaded"))?;
-        self.pictures.features(engine, picture, &self.places.site, caller).await
+        let engine = self
+            .engine
+            .as_ref()
+            .ok_or_else(|| Error::other("no model is loaded"))?;
+        self.pictures
+            .features(engine, picture, &self.places.site, caller)
+            .await
     }
 
     async fn caption(&mut self, call: Caption, caller: &Caller) -> Result<Timing, Error> {
         let start = Instant::now();
         let settings = self.engine()?.resolve(&call.settings)?;
         let features = match self.features(&call.picture, caller).await {
-            Err(Error(Failure { kind: FailureKind::Stopped, .. })) => {
-                caller.report(Progress::Event(Event::End(End { reason: EndReason::Stopped, decoder_steps: 0 })));
+            Err(Error(Failure {
+                kind: FailureKind::Stopped,
+                ..
+            })) => {
+                caller.report(Progress::Event(Event::End(End {
+                    reason: EndReason::Stopped,
+                    decoder_steps: 0,
+                })));
                 return Ok(Timing::default());
             }
             features => features?,
@@ -97,9 +159,13 @@ impl State {
             }
             caller.report(Progress::Event(event));
         };
-        self.engine()?.caption(&features, &settings, report, async || caller.pause().await).await?;
+        self.engine()?
+            .caption(&features, &settings, report, async || caller.pause().await)
+            .await?;
         // A given prefix is read in one pass, so its tokens would flatter the rate.
-        Ok(timing(times.get(settings.prefix.len()..).unwrap_or_default()))
+        Ok(timing(
+            times.get(settings.prefix.len()..).unwrap_or_default(),
+        ))
     }
 }
 
@@ -109,7 +175,10 @@ fn timing(times: &[f64]) -> Timing {
         [first, .., last] if last > first => (times.len() - 1) as f64 / (last - first),
         _ => 0.0,
     };
-    Timing { first_token_s: times.first().copied().unwrap_or_default(), tokens_per_s }
+    Timing {
+        first_token_s: times.first().copied().unwrap_or_default(),
+        tokens_per_s,
+    }
 }
 
 fn json(answer: impl Serialize) -> Result<String, Error> {

@@ -19,16 +19,29 @@ pub struct Places {
 }
 
 impl Places {
-    pub async fn model(&self, model: &str, precision: &str, caller: &Caller) -> Result<Fetched, Error> {
+    pub async fn model(
+        &self,
+        model: &str,
+        precision: &str,
+        caller: &Caller,
+    ) -> Result<Fetched, Error> {
         let folder = folder_name(model, precision);
         let wanted = Wanted {
             packed: Some(format!("{}{PACKED_FOLDER}/{folder}", self.site)),
             ..Wanted::from_hub(model, precision.parse().map_err(Error::other)?, &self.hub)
         };
         let mut told = None;
-        let mut report = |fetch::Progress { done, total, downloading }| {
+        let mut report = |fetch::Progress {
+                              done,
+                              total,
+                              downloading,
+                          }| {
             if told.replace(done / STEP) != Some(done / STEP) || done == total {
-                caller.report(Progress::Weights { done, total, downloading });
+                caller.report(Progress::Weights {
+                    done,
+                    total,
+                    downloading,
+                });
             }
         };
         let storage = Storage::open(&folder).await;
@@ -37,8 +50,15 @@ impl Places {
     }
 
     pub async fn text_encoder(&self, caller: &Caller) -> Result<TextEncoder, Error> {
-        let fetched = self.model(TEXT_ENCODER.name, TEXT_ENCODER_PRECISION, caller).await?;
-        let Checkpoint { config, tokenizer, weights, .. } = fetched.checkpoint;
+        let fetched = self
+            .model(TEXT_ENCODER.name, TEXT_ENCODER_PRECISION, caller)
+            .await?;
+        let Checkpoint {
+            config,
+            tokenizer,
+            weights,
+            ..
+        } = fetched.checkpoint;
         TextEncoder::new(&config, &tokenizer, weights).map_err(Error::other)
     }
 }

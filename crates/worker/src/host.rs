@@ -45,5 +45,7 @@ pub async fn settle<T: JsCast>(promise: Promise) -> Result<T, JsValue> {
 }
 
 pub fn message_of(error: &JsValue) -> String {
-    error.dyn_ref::<js_sys::Error>().map_or_else(|| format!("{error:?}"), |error| error.message().into())
+    error
+        .dyn_ref::<js_sys::Error>()
+        .map_or_else(|| format!("{error:?}"), |error| error.message().into())
 }

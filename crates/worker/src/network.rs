@@ -6,8 +6,8 @@ use engine::fetch::{Fault, Response, Transport};
 use js_sys::{Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
 use web_sys::{
-    AbortController, Headers, ReadableStreamDefaultReader, ReadableStreamReadResult, ReferrerPolicy, RequestCache,
-    RequestInit,
+    AbortController, Headers, ReadableStreamDefaultReader, ReadableStreamReadResult,
+    ReferrerPolicy, RequestCache, RequestInit,
 };
 
 use crate::host::{self, settle};
@@ -39,7 +39,10 @@ impl Connection {
         host::clear_timeout(timer);
         heard.map_err(|error| match self.0.signal().aborted() {
             true => Fault::Passing("the server stopped answering".into()),
-            false => Fault::Passing(format!("the connection failed ({})", host::message_of(&error))),
+            false => Fault::Passing(format!(
+                "the connection failed ({})",
+                host::message_of(&error)
+            )),
         })
     }
 }
@@ -63,8 +66,12 @@ impl Transport for Network {
         // The hub refuses some referrers, and the browser's own cache would keep a second copy.
         options.set_referrer_policy(ReferrerPolicy::NoReferrer);
         options.set_cache(RequestCache::NoStore);
-        let response: web_sys::Response = connection.hear(host::scope().fetch_with_str_and_init(url, &options)).await?;
-        let reader = response.body().map(|body| body.get_reader().unchecked_into());
+        let response: web_sys::Response = connection
+            .hear(host::scope().fetch_with_str_and_init(url, &options))
+            .await?;
+        let reader = response
+            .body()
+            .map(|body| body.get_reader().unchecked_into());
         Ok(Response {
             status: response.status(),
             retry_after: response.headers().get("Retry-After").map_err(lasting)?,
@@ -88,7 +95,8 @@ impl Transport for Network {
     }
 
     async fn sleep(&self, time: Duration) {
-        let timer = Promise::new(&mut |wake, _| _ = host::set_timeout(&wake, time.as_secs_f64() * 1000.0));
+        let timer =
+            Promise::new(&mut |wake, _| _ = host::set_timeout(&wake, time.as_secs_f64() * 1000.0));
         _ = settle::<JsValue>(timer).await;
     }
 }

@@ -19,14 +19,24 @@ pub struct Pictures {
 }
 
 impl Pictures {
-    pub async fn features(&mut self, engine: &Engine, picture: &Input, site: &str, caller: &Caller) -> Result<Features, Error> {
+    pub async fn features(
+        &mut self,
+        engine: &Engine,
+        picture: &Input,
+        site: &str,
+        caller: &Caller,
+    ) -> Result<Features, Error> {
         let file = Fingerprint::of(&picture.file);
         if let Some((_, features)) = self.recent.iter().find(|(each, _)| *each == file) {
             return Ok(features.clone());
         }
         let tile = Tile::decode(&picture.file)?;
         let ready = match picture.in_gallery {
-            true => caller.until_stopped(async { Ok(shipped(engine, &tile, site).await) }).await?,
+            true => {
+                caller
+                    .until_stopped(async { Ok(shipped(engine, &tile, site).await) })
+                    .await?
+            }
             false => None,
         };
         let features = match ready {

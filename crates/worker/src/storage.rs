@@ -23,7 +23,10 @@ pub struct Storage(Result<Cache, String>);
 
 impl Storage {
     pub async fn open(folder: &str) -> Self {
-        let caches = host::scope().caches().ok().filter(|caches| caches.is_truthy());
+        let caches = host::scope()
+            .caches()
+            .ok()
+            .filter(|caches| caches.is_truthy());
         let Some(caches) = caches else {
             return Self(Err("this browser offers no storage to this page".into()));
         };
@@ -33,18 +36,26 @@ impl Storage {
 }
 
 fn refusal(error: JsValue) -> String {
-    format!("the browser's storage is full or not allowed ({})", host::message_of(&error))
+    format!(
+        "the browser's storage is full or not allowed ({})",
+        host::message_of(&error)
+    )
 }
 
 impl Store for Storage {
     async fn get(&self, name: &str) -> Option<Vec<u8>> {
-        let found: JsValue = settle(self.0.as_ref().ok()?.match_with_str(&format!("/{name}"))).await.ok()?;
+        let found: JsValue = settle(self.0.as_ref().ok()?.match_with_str(&format!("/{name}")))
+            .await
+            .ok()?;
         body_of(&found.dyn_into().ok()?).await
     }
 
     async fn put(&self, name: &str, bytes: &[u8]) -> Result<(), String> {
         let response = BytesResponse::new(&Uint8Array::from(bytes));
-        let stored = self.0.as_ref()?.put_with_str(&format!("/{name}"), response.unchecked_ref());
+        let stored = self
+            .0
+            .as_ref()?
+            .put_with_str(&format!("/{name}"), response.unchecked_ref());
         settle::<JsValue>(stored).await.map(drop).map_err(refusal)
     }
 

@@ -67,10 +67,14 @@ pub fn prepared_peer(folder: &Path) -> Result<PathBuf> {
     Ok(folder)
 }
 
-pub fn bench(peer: Option<&Path>) -> Result<()> {
+pub fn bench(peer: Option<&Path>, extremes: bool) -> Result<()> {
     let figures = root().join("target/bench.json");
     let mut bench = playwright("bench")?;
     bench.envs(peer.map(|peer| ("DOUBLETAKE_PEER", peer)));
+    if extremes {
+        tools::test_model("HuggingFaceTB/SmolVLM-500M-Instruct")?;
+        bench.env("DOUBLETAKE_EXTREMES", "1");
+    }
     bench.env("DOUBLETAKE_FIGURES", &figures).run()?;
     println!("{}", fs::read_to_string(figures)?);
     Ok(())

@@ -40,6 +40,9 @@ enum Task {
         /// The peer's prepared folder, to time in the same run (see docs/performance.md)
         #[arg(long, value_name = "DIR")]
         peer: Option<PathBuf>,
+        /// Also time the 500M model, a 1,024-token answer and a 48-megapixel photograph
+        #[arg(long)]
+        extremes: bool,
         /// Accepted for symmetry with `doubletake`: the output is always JSON
         #[arg(long, hide = true)]
         json: bool,
@@ -86,10 +89,10 @@ fn main() -> Result<()> {
         }
         Task::Browser { filter } => checks::browser_tests(&filter),
         Task::Lint => checks::lint(),
-        Task::Bench { peer, .. } => {
+        Task::Bench { peer, extremes, .. } => {
             let peer = peer.as_deref().map(checks::prepared_peer).transpose()?;
             site::build(&dist(), &Part::ALL, false)?;
-            checks::bench(peer.as_deref())
+            checks::bench(peer.as_deref(), extremes)
         }
     }
 }

@@ -20,6 +20,7 @@ const TRUNK: &str = "0.21.14";
 /// Must equal the library's version in Cargo.toml.
 const WASM_BINDGEN: &str = "0.2.132";
 
+const TEST_MODELS_FOLDER: &str = "test-models";
 const TEST_MODELS: [&str; 2] = [
     "HuggingFaceTB/SmolVLM-256M-Instruct",
     "sentence-transformers/all-MiniLM-L6-v2",
@@ -129,24 +130,28 @@ pub fn chromium() -> Result<Option<PathBuf>> {
 
 /// A folder with each test model's original files, in a folder of its name.
 pub fn test_models() -> Result<PathBuf> {
-    let models = cache().join("test-models");
+    TEST_MODELS.into_iter().try_for_each(test_model)?;
+    Ok(cache().join(TEST_MODELS_FOLDER))
+}
+
+pub fn test_model(repository: &str) -> Result<()> {
     let hub = env::var("HF_ENDPOINT").unwrap_or("https://huggingface.co".into());
-    for repository in TEST_MODELS {
-        let folder = models.join(Path::new(repository).file_name().unwrap_or_default());
-        for name in ["config.json", "tokenizer.json", "model.safetensors"] {
-            let (file, partial) = (folder.join(name), folder.join("partial"));
-            if !file.is_file() {
-                let url = format!("{hub}/{repository}/resolve/main/{name}");
-                let mut curl = System.command("curl -fsSL --retry 4 --create-dirs -o");
-                curl.arg(&partial)
-                    .arg(url)
-                    .run()
-                    .with_context(|| format!("could not download {repository}"))?;
-                fs::rename(partial, file)?;
-            }
+    let folder = cache()
+        .join(TEST_MODELS_FOLDER)
+        .join(Path::new(repository).file_name().unwrap_or_default());
+    for name in ["config.json", "tokenizer.json", "model.safetensors"] {
+        let (file, partial) = (folder.join(name), folder.join("partial"));
+        if !file.is_file() {
+            let url = format!("{hub}/{repository}/resolve/main/{name}");
+            let mut curl = System.command("curl -fsSL --retry 4 --create-dirs -o");
+            curl.arg(&partial)
+                .arg(url)
+                .run()
+                .with_context(|| format!("could not download {repository}"))?;
+            fs::rename(partial, file)?;
         }
     }
-    Ok(models)
+    Ok(())
 }
 
 fn has_version(program: &str, version: &str) -> bool {

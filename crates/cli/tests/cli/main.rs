@@ -1,4 +1,5 @@
 //! Runs the built `doubletake` command.
 
+mod download;
 mod graph;
 mod verifier;
