@@ -22,7 +22,7 @@ fn golden() -> Golden {
 }
 
 /// The length of the difference, over the length of what is expected.
-fn relative_error(actual: &[f32], expected: &[f32]) -> f32 {
+pub fn relative_error(actual: &[f32], expected: &[f32]) -> f32 {
     assert_eq!(actual.len(), expected.len());
     let gap: f32 = actual
         .iter()

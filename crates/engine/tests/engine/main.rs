@@ -3,6 +3,8 @@
 mod batching;
 mod fetch;
 mod golden;
+#[cfg(feature = "gpu")]
+mod gpu;
 mod real;
 mod sharing;
 
@@ -23,6 +25,10 @@ fn fixture(name: &str) -> Vec<u8> {
 
 /// The model in a folder, on the CPU and without a verifier.
 fn load(folder: &Path, precision: Precision) -> Engine {
+    load_on(folder, precision, &Device::flex())
+}
+
+fn load_on(folder: &Path, precision: Precision, device: &Device) -> Engine {
     let file = |name| std::fs::read(folder.join(name)).expect(name);
     let checkpoint = Checkpoint {
         name: "tiny".into(),
@@ -31,7 +37,7 @@ fn load(folder: &Path, precision: Precision) -> Engine {
         tokenizer: file("tokenizer.json"),
         weights: Weights::from_checkpoint(&file("model.safetensors"), precision).unwrap(),
     };
-    Engine::new(checkpoint, &Device::flex()).unwrap()
+    Engine::new(checkpoint, device).unwrap()
 }
 
 /// The engine, and its features of the fixture's picture.
