@@ -5,6 +5,7 @@ mod bench;
 mod caption;
 mod check;
 mod download;
+mod evaluation;
 mod folder;
 mod graph;
 mod options;
@@ -34,6 +35,11 @@ struct Cli {
 enum Command {
     Caption(caption::Args),
     Check(check::Args),
+    Score(evaluation::score::Args),
+    Explain(evaluation::explain::Args),
+    Eval(evaluation::eval::Args),
+    Merge(evaluation::merge::Args),
+    Pope(evaluation::pope::Args),
     Graph(graph::Args),
     Bench(bench::Args),
     Pack(pack::Args),
@@ -59,6 +65,11 @@ fn main() -> ExitCode {
             Command::Bench(args) => bench::run(args, json).await,
             Command::Pack(args) => pack::run(args, json).await,
             Command::Features(args) => pack::features(args, json).await,
+            Command::Score(args) => evaluation::score::run(args, json).await,
+            Command::Explain(args) => evaluation::explain::run(args, json).await,
+            Command::Eval(args) => evaluation::eval::run(args, json).await,
+            Command::Merge(args) => evaluation::merge::run(args),
+            Command::Pope(args) => evaluation::pope::run(args),
             Command::Train(args) => train::run(args, json).await,
             Command::Audit(args) => train::audit(args, json).await,
             Command::Baseline(args) => baseline::run(args).await,

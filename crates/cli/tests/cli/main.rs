@@ -1,5 +1,6 @@
 //! Runs the built `doubletake` command.
 
 mod download;
+mod evaluation;
 mod graph;
 mod verifier;
