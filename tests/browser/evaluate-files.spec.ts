@@ -1,10 +1,9 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
 
-import AxeBuilder from "@axe-core/playwright";
-
 import { expect, REAL_MODEL, ROOT, test } from "./harness";
 import { EvaluatePage, jsonLines, textFile } from "./pages/evaluate";
+import { expectUsable } from "./pages/usable";
 
 const INSTANCES = textFile(
   "instances.json",
@@ -39,9 +38,9 @@ test("the sample files give a leaderboard whose rows open to cases with pictures
   await cases.first().getByRole("button", { name: "Reference and graphs" }).click();
   await expect(cases.first().locator(".graph")).toHaveCount(2);
 
-  expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+  await expectUsable(page);
   await page.setViewportSize({ width: 360, height: 740 });
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(360);
+  await expectUsable(page);
 });
 
 test("a case shows the real verifier's ⟨UN⟩ values on its picture", async ({ page, site }) => {

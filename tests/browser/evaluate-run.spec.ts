@@ -34,6 +34,7 @@ test("a dropped folder runs, pauses, survives a reload, and ends as an unbroken 
   await view.drop("Pictures", folder);
   await expect(view.slot("Pictures")).toContainText("21 pictures");
   await expect(view.slot("COCO instances")).toContainText("instances.json");
+  await view.setMethod(1, "sample", 128);
   await view.pressAndDownload("Start");
 
   const heading = view.run.getByRole("heading").first();
@@ -45,6 +46,7 @@ test("a dropped folder runs, pauses, survives a reload, and ends as an unbroken 
   const before = await done();
 
   await page.reload();
+  await view.agreeWheneverAsked();
   await expect(heading).toHaveText(/paused/);
   expect(await done()).toBeGreaterThanOrEqual(before);
   await view.button("Resume").click();
@@ -53,12 +55,13 @@ test("a dropped folder runs, pauses, survives a reload, and ends as an unbroken 
   await expect(view.run.locator(".skipped li")).toHaveText([/0\.jpg/]);
   const resumed = JSON.parse(await view.saved("All as JSON")) as Board;
   expect(resumed.systems.map(({ items }) => items.length)).toEqual([20, 20]);
-  expect(resumed.systems[0].settings).toMatchObject({ method: "greedy", model_hash: expect.any(String) as string });
+  expect(resumed.systems[0].settings).toMatchObject({ method: "greedy", model_hash: expect.any(String) });
 
   await view.button("New run").click();
   await view.button("Delete it").click();
   await view.drop("Pictures", folder);
   expect(await page.evaluate(() => caches.keys())).not.toContainEqual(expect.stringContaining("doubletake-run"));
+  await view.setMethod(1, "sample", 128);
   await view.button("Start").click();
   await expect(view.ranks).toHaveCount(2, { timeout: 120_000 });
   expect(JSON.parse(await view.saved("All as JSON"))).toEqual(resumed);
@@ -67,6 +70,7 @@ test("a dropped folder runs, pauses, survives a reload, and ends as an unbroken 
 test("a run refuses to resume under another precision", async ({ page, site }, info) => {
   const view = await new EvaluatePage(page, site).open("/run");
   await view.drop("Pictures", makeFolder(info.outputPath("folder"), 40));
+  await view.setMethod(1, "sample", 128);
   await view.pressAndDownload("Start");
   await view.button("Pause").click();
   await view.open("/run", { precision: "f32" });
@@ -79,8 +83,10 @@ test("POPE's questions are made from the instances of a chosen folder", async ({
   await page
     .locator("input[webkitdirectory]")
     .last()
-    .setInputFiles(makeFolder(info.outputPath("folder"), 1));
+    .setInputFiles(makeFolder(info.outputPath("folder"), 3));
   await page.getByLabel("POPE, popular objects").check();
+  await view.setMethod(0, "greedy", 4);
+  await view.setMethod(1, "sample", 4);
   await view.pressAndDownload("Start");
   await expect(view.ranks).toHaveCount(2, { timeout: 120_000 });
   await expect(view.leaderboard.getByLabel("Rank by")).toHaveValue("Accuracy");

@@ -8,6 +8,7 @@ test("two texts get their concepts lit, both graphs and a link, without the mode
     "A brown dog lies on a couch. There is a lamp.",
   );
   await view.pressAndDownload("Score");
+  await expect(view.halfScore).toBeVisible({ timeout: 120_000 });
 
   const caption = view.halfScore.locator(".half-text.caption");
   await expect(caption.locator("mark.matched", { hasText: "dog" })).toBeVisible();

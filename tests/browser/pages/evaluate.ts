@@ -50,7 +50,21 @@ export class EvaluatePage {
   /** Presses a button that needs a download, and agrees to it. */
   async pressAndDownload(name: string): Promise<void> {
     await this.button(name).click();
-    await this.button("Download").click();
+    await this.button("Download").click({ timeout: 20_000 });
+  }
+
+  /** For a download that may or may not have ended before a reload. */
+  async agreeWheneverAsked(): Promise<void> {
+    await this.page.addLocatorHandler(this.button("Download"), (button) => button.click());
+  }
+
+  /** Changes one of the run's methods. The tiny model has no verifier, so it cannot rewind. */
+  async setMethod(index: number, method: string, tokens: number): Promise<void> {
+    const system = this.page.locator(".system-setup").nth(index);
+    await system.locator("summary").first().click();
+    await system.getByRole("combobox").selectOption(method);
+    await system.getByText("More settings").click();
+    await system.getByRole("spinbutton", { name: "Token budget" }).fill(String(tokens));
   }
 
   async write(caption: string, reference: string): Promise<void> {

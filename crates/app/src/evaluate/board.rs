@@ -14,6 +14,8 @@ use crate::{browser, engine, notice::Notice, widgets::count};
 const HEADLINES: [Measure; 3] = [Measure::F, Measure::ChairI, Measure::Accuracy];
 /// A note's list of ids is cut here. The JSON export has them all.
 const IDS_SHOWN: usize = 500;
+/// A bootstrap over fewer pictures than this is too sure of itself.
+const FEW_PICTURES: usize = 30;
 
 #[component]
 pub fn Board(board: Arc<Leaderboard>, pictures: Memo<Vec<Held>>) -> impl IntoView {
@@ -45,6 +47,15 @@ pub fn Board(board: Arc<Leaderboard>, pictures: Memo<Vec<Held>>) -> impl IntoVie
     let notes = board.notes.iter().map(note).collect_view();
     let table = table(&board, &measures);
     let caveat = measures.contains(&Measure::F).then_some(CAVEAT);
+    let is_small = |row: &Row| {
+        let pictures: BTreeSet<_> = row.items.iter().map(|item| &item.image).collect();
+        pictures.len() < FEW_PICTURES
+    };
+    let caution = board
+        .rows
+        .iter()
+        .any(is_small)
+        .then(|| format!(" With under {FEW_PICTURES} pictures, they and p are rough guides."));
     let scorer = format!("Scorer {}. ", board.scorer);
     let board = StoredValue::new(board);
     let ranked = move || {
@@ -66,7 +77,8 @@ pub fn Board(board: Arc<Leaderboard>, pictures: Memo<Vec<Held>>) -> impl IntoVie
             </div>
             <p class="note">
                 {move || by.get().help()} {direction}
-                " Bars are 95% bootstrap intervals over pictures. Open a row for its worst cases."
+                " Bars are 95% bootstrap intervals over pictures." {caution}
+                " Open a row for its worst cases."
             </p>
             <ol class="ranks">
                 <For each=ranked key=|&row| row let:row>

@@ -258,7 +258,7 @@ fn Dashboard(runner: Runner) -> impl IntoView {
     };
     let skipped = move || {
         let reasons: Vec<String> =
-            runner.read(|work| work.skipped().into_iter().map(sentence).collect());
+            runner.read(|work| work.skipped().into_iter().map(str::to_owned).collect());
         let item = |reason: String| view! { <li>{reason}</li> };
         (!reasons.is_empty()).then(|| {
             view! {

@@ -80,7 +80,7 @@ impl Setup {
         };
         let Planned { plan, questions } = engine::ask(call, drop)
             .await
-            .map_err(|failure| failure.message)?;
+            .map_err(|failure| format!("The run cannot start: {failure}"))?;
         if let Some(file) = questions {
             *files.list(Role::Questions) = vec![Held::new(&file.name, Blob::new(&file.bytes[..]))];
         }

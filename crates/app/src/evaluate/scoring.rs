@@ -53,6 +53,7 @@ impl Scoring {
                 ..inputs
             };
             let board = engine::ask(Evaluate { inputs }, |progress| self.report(progress)).await;
+            let board = board.map_err(|failure| format!("Nothing was scored: {failure}"));
             self.board.set(self.notice.check(board).map(Arc::new));
         });
     }
