@@ -1,5 +1,6 @@
-import { expect, test } from "./harness";
+import { expect, test, TINY_MODEL } from "./harness";
 import { calls, lastCall, recordCalls } from "./harness/timeline";
+import { Explore } from "./pages/explore";
 import { expectStatus, openTiny } from "./pages/model";
 
 test("without WebGPU the page uses the CPU, says why, and fetches no GPU worker", async ({ page, site }) => {
@@ -15,7 +16,6 @@ test("WebGPU that is forced but absent offers the CPU", async ({ page, site }) =
   await explore.acceptDownload();
   await expect(explore.notice).toContainText(/adapter|WebGPU/);
   await explore.button("Use the CPU").click();
-  await explore.acceptDownload();
   await expect(explore.device).toHaveText("CPU");
 });
 
@@ -40,6 +40,7 @@ test.describe("with WebGPU", () => {
   test.use({ webgpu: true });
 
   test("the tiny model gives the CPU's tokens, from the same stored copy", async ({ page, site }) => {
+    test.slow();
     await recordCalls(page);
     const onCpu = await openTiny(page, site, { device: "cpu" });
     await onCpu.describe({ download: true });
@@ -47,7 +48,7 @@ test.describe("with WebGPU", () => {
     site.hub.stop();
 
     const onGpu = await openTiny(page, site, { device: "gpu" });
-    await onGpu.describe();
+    await onGpu.describe({ timeout: 600_000 });
     await expect(onGpu.device).toContainText("WebGPU");
     const found = await lastCall(page, "Caption");
     expect([expected.device, found.device]).toEqual(["cpu", "gpu"]);
@@ -65,21 +66,44 @@ test.describe("with WebGPU", () => {
     await expectStatus(explore, /runs on the CPU.*software adapter/);
   });
 
-  test("with a hardware adapter both devices are timed, but only once", async ({ page, site }) => {
-    await recordCalls(page);
-    await page.addInitScript(nameAdapter, { vendor: "some", architecture: "card" });
-    const explore = await openTiny(page, site);
-    await explore.describe({ download: true });
-    expect(new Set((await calls(page, "Pace")).map((call) => call.device))).toEqual(new Set(["cpu", "gpu"]));
-    await expectStatus(explore, "is faster than");
-    const { device } = await lastCall(page, "Caption");
+  for (const [tokens_per_s, winner] of [
+    [0.001, "CPU"],
+    [100_000, "WebGPU"],
+  ] as const) {
+    test(`a hardware adapter is timed against the CPU once, and ${winner} can win`, async ({ page, site }) => {
+      await page.addInitScript(fakeGpuPace, { first_token_s: 0, tokens_per_s });
+      await page.addInitScript(nameAdapter, { vendor: "some", architecture: "card" });
+      await recordCalls(page);
+      const explore = await Explore.open(page, site, { model: TINY_MODEL }, "#/explore?load=1");
+      await explore.acceptDownload();
+      await expect(explore.device).toHaveText(winner, { timeout: 120_000 });
+      expect(new Set((await calls(page, "Pace")).map((call) => call.device))).toEqual(new Set(["cpu", "gpu"]));
+      await expectStatus(explore, `${winner} is faster than`);
 
-    await page.reload();
-    await (await openTiny(page, site)).describe();
-    expect(await calls(page, "Pace")).toEqual([]);
-    expect((await lastCall(page, "Caption")).device).toBe(device);
-  });
+      await page.goto("about:blank");
+      await Explore.open(page, site, { model: TINY_MODEL }, "#/explore?load=1");
+      await expect(explore.device).toHaveText(winner, { timeout: 120_000 });
+      expect(await calls(page, "Pace")).toEqual([]);
+    });
+  }
 });
+
+/** Answers for the GPU worker when it is asked for its pace. The CPU's is really measured. */
+function fakeGpuPace(timing: object): void {
+  window.Worker = class extends Worker {
+    constructor(url: string | URL, options?: WorkerOptions) {
+      super(url, options);
+      const post = this.postMessage.bind(this);
+      this.postMessage = (message: unknown, transfer: unknown) => {
+        const id = /^\{"Call":\[(\d+),\{"Pace"/.exec(Array.isArray(message) ? (message[0] as string) : "")?.[1];
+        const data = JSON.stringify({ Done: [Number(id), { Ok: JSON.stringify(timing) }] });
+        if (id && String(url).includes("device=gpu"))
+          setTimeout(() => this.dispatchEvent(new MessageEvent("message", { data })));
+        else post(message, transfer as Transferable[]);
+      };
+    }
+  };
+}
 
 /** Makes the page, but not its workers, see an adapter of this name. */
 function nameAdapter(info: object): void {

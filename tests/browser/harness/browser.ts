@@ -20,6 +20,7 @@ export async function withBrowser<T>(
     args: ["--disable-quic", ...(webgpu ? ["--enable-unsafe-webgpu", "--disable-gpu-watchdog"] : [])],
     ...options,
   });
+  context.setDefaultTimeout(60_000);
   try {
     return await body(context);
   } finally {

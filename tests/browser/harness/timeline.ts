@@ -34,7 +34,7 @@ export async function recordCalls(page: Page): Promise<void> {
     window.calls = [];
     const now = () => performance.now() / 1000;
     window.Worker = class extends Worker {
-      constructor(url: string, options: WorkerOptions) {
+      constructor(url: string | URL, options?: WorkerOptions) {
         super(url, options);
         const device = new URL(url, location.href).searchParams.get("device") ?? "";
         const [spawned, byId, post] = [now(), new Map<number, Call>(), this.postMessage.bind(this)];
