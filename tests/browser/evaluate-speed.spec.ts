@@ -1,69 +1,80 @@
-// Times HalFscore in the built page. docs/evaluate.md has the figures.
+// Times HalFscore in the built page, on the published captions: made-up text has too few distinct words.
+// docs/evaluate.md has the command and the figures.
 
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 
-import { expect, ROOT, test } from "./harness";
+import { expect, test } from "./harness";
 import { EvaluatePage, jsonLines } from "./pages/evaluate";
 
-const WORDS = 200;
-const gallery = JSON.parse(readFileSync(path.join(ROOT, "www/gallery/gallery.json"), "utf8")) as {
-  reference: string;
-}[];
-const SENTENCES = gallery.flatMap(({ reference }) => reference.split(/(?<=\.) /));
+const FOLDER = process.env.DOUBLETAKE_HALFSCORE ?? "";
 
-let state = 1;
-/** At least 200 words of the gallery's sentences, in an order that no other text has. */
-function text(): string {
-  let words: string[] = [];
-  while (words.length < WORDS) {
-    state = (state * 48271) % 2147483647;
-    words = words.concat(SENTENCES[state % SENTENCES.length].split(" "));
-  }
-  return words.join(" ");
+interface Line {
+  image: string;
+  caption: string | string[];
 }
 
-test.skip(!process.env.DOUBLETAKE_TIME_SCORING, "timings need an idle machine");
+/** Every model's captions in turn, each with its reference. */
+function readPairs(): [string, string][] {
+  const read = (name: string) => readFileSync(path.join(FOLDER, name), "utf8");
+  const text = ({ caption }: Line) => [caption].flat().join(" ");
+  const references = new Map((JSON.parse(read("annotation.json")) as Line[]).map((line) => [line.image, text(line)]));
+  const files = readdirSync(FOLDER).filter((name) => name.endsWith(".jsonl"));
+  const lines = files.flatMap((name) => read(name).trim().split("\n")).map((line) => JSON.parse(line) as Line);
+  return lines.map((line) => [text(line), references.get(line.image) ?? ""]);
+}
 
-test("scoring a pair, and files of 1,000 and 10,000 pairs", async ({ page, site }) => {
-  test.setTimeout(1_800_000);
+test.skip(!FOLDER, "timings need HalFscore's files and an idle machine");
+
+test("a 200-word pair takes under 200 ms once warm", async ({ page, site }) => {
   const view = await new EvaluatePage(page, site).open("");
   await view.pressAndDownload("Score");
   await expect(view.halfScore).toBeVisible({ timeout: 120_000 });
-  const pairs: number[] = [];
-  for (let round = 0; round < 15; round++) {
-    await view.write(text(), text());
-    pairs.push(await view.button("Score").evaluate(timeUntilScored));
-  }
-  console.log("pair_ms", pairs.map(Math.round).join(" "));
-  expect(pairs.toSorted((a, b) => a - b)[7]).toBeLessThan(200);
-
-  for (const count of [1000, 10_000]) {
-    // A new page, so that the scorer has no vectors yet.
-    await page.goto("about:blank");
-    await view.open("/files");
-    const file = (name: string) =>
-      jsonLines(
-        name,
-        Array.from({ length: count }, (_, image) => ({ image, caption: text() })),
-      );
-    await view.give("Captions", file("captions.jsonl"));
-    await view.give("References", file("references.jsonl"));
-    const start = performance.now();
-    await view.button("Score the files").click();
-    await view.ranks.waitFor({ timeout: 0 });
-    const seconds = (performance.now() - start) / 1000;
-    console.log(`${count}_pairs_s`, seconds.toFixed(1));
-    expect(seconds).toBeLessThan((60 * count) / 1000);
-  }
+  const fitting = readPairs().filter((pair) => pair.every((text) => Math.abs(text.split(/\s+/).length - 200) <= 25));
+  const medianMs = async (pairs: string[][]) => {
+    const times: number[] = [];
+    for (const pair of pairs) times.push(await view.button("Score").evaluate(timeUntilShown, pair));
+    return Math.round(times.toSorted((a, b) => a - b)[pairs.length >> 1]);
+  };
+  const [first, next] = [fitting.slice(0, 5), fitting.slice(5, 20)];
+  // Only a term's first sight costs a pass of the text encoder.
+  const figures = { first: await medianMs(first), next: await medianMs(next), again: await medianMs(next) };
+  console.log("ms:", figures);
+  expect(figures.next).toBeLessThan(200);
 });
 
-/** Runs in the page: milliseconds from the click until the caption is shown lit. */
-async function timeUntilScored(button: HTMLElement): Promise<number> {
-  const caption = document.querySelector<HTMLTextAreaElement>("#evaluate textarea")?.value;
+for (const count of [1000, 10_000]) {
+  test(`${count} pairs take under 60 ms each`, async ({ page, site }) => {
+    test.setTimeout(900_000);
+    const pairs = readPairs();
+    const file = (name: string, side: number) =>
+      jsonLines(
+        name,
+        Array.from({ length: count }, (_, image) => ({ image, caption: pairs[image % pairs.length][side] })),
+      );
+    const view = await new EvaluatePage(page, site).open("/files");
+    await view.give("Captions", file("captions.jsonl", 0));
+    await view.give("References", file("references.jsonl", 1));
+    await view.pressAndDownload("Score the files");
+    const start = performance.now();
+    await view.ranks.waitFor({ timeout: 0 });
+    const milliseconds = performance.now() - start;
+    console.log(`${count} pairs, s:`, (milliseconds / 1000).toFixed(1));
+    expect(milliseconds).toBeLessThan(60 * count);
+  });
+}
+
+/** Runs in the page: enters the texts, and gives the milliseconds from the click until the caption is lit. */
+async function timeUntilShown(button: HTMLElement, texts: string[]): Promise<number> {
+  const fields = document.querySelectorAll<HTMLTextAreaElement>("#evaluate textarea");
+  texts.forEach((text, index) => {
+    fields[index].value = text;
+    fields[index].dispatchEvent(new Event("input", { bubbles: true }));
+  });
   const start = performance.now();
   button.click();
-  while (document.querySelector("#evaluate .lit-text")?.textContent !== caption)
+  while (document.querySelector("#evaluate .lit-text")?.textContent !== fields[0].value) {
     await new Promise(requestAnimationFrame);
+  }
   return performance.now() - start;
 }
