@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use engine::{Tile, go_on};
 use serde_json::{Value, json};
-use trace::{Cause, CutReason, EndReason, Passage, View};
+use trace::{Cause, CutReason, EndReason, Passage, Run, View};
 
+use crate::gallery;
 use crate::options::{DecodingOptions, ModelOptions, read};
 use crate::output::print;
 
@@ -14,6 +15,10 @@ use crate::output::print;
 #[derive(clap::Args)]
 pub struct Args {
     image: PathBuf,
+    /// Write the run to this file, for `link` or the page. As on the page, a picture that is not
+    /// the gallery's is first compressed to fit a link, which can change the answer.
+    #[arg(long, value_name = "RUN_FILE")]
+    save: Option<PathBuf>,
     #[command(flatten)]
     decoding: DecodingOptions,
     #[command(flatten)]
@@ -22,8 +27,11 @@ pub struct Args {
 
 pub async fn run(args: Args, as_json: bool) -> Result<()> {
     let settings = args.decoding.settings()?;
-    let tile =
-        Tile::decode(&read(&args.image)?).with_context(|| args.image.display().to_string())?;
+    let (file, name) = (read(&args.image)?, || args.image.display().to_string());
+    let picture = args.save.as_ref().map(|_| gallery::shareable(&file));
+    let picture = picture.transpose().with_context(name)?;
+    let file = picture.as_ref().map_or(Ok(&*file), gallery::file_of)?;
+    let tile = Tile::decode(file).with_context(name)?;
     let engine = args.model.load().await?;
     let settings = engine.resolve(&settings)?;
     let features = args.model.feature_cache().of_tile(&engine, &tile).await?;
@@ -33,6 +41,12 @@ pub async fn run(args: Args, as_json: bool) -> Result<()> {
         .await?;
 
     let view = View::of(&events);
+    if let Some((path, picture)) = args.save.zip(picture) {
+        let mut run = Run::new(picture, engine.source().clone(), settings.clone());
+        run.events = events;
+        std::fs::write(&path, trace::file::save(&run))
+            .with_context(|| format!("cannot write {}", path.display()))?;
+    }
     let end = view.end.context("the run did not end")?;
     if !as_json {
         report_removals(&view);

@@ -7,10 +7,13 @@ mod check;
 mod download;
 mod evaluation;
 mod folder;
+mod gallery;
 mod graph;
+mod link;
 mod options;
 mod output;
 mod pack;
+mod record;
 mod train;
 
 use std::process::ExitCode;
@@ -44,6 +47,8 @@ enum Command {
     Bench(bench::Args),
     Pack(pack::Args),
     Features(pack::FeaturesArgs),
+    Link(link::Args),
+    Record(record::Args),
     Train(train::Args),
     Audit(train::AuditArgs),
     Baseline(baseline::Args),
@@ -70,6 +75,8 @@ fn main() -> ExitCode {
             Command::Eval(args) => evaluation::eval::run(args, json).await,
             Command::Merge(args) => evaluation::merge::run(args),
             Command::Pope(args) => evaluation::pope::run(args),
+            Command::Link(args) => link::run(args, json).await,
+            Command::Record(args) => record::run(args, json).await,
             Command::Train(args) => train::run(args, json).await,
             Command::Audit(args) => train::audit(args, json).await,
             Command::Baseline(args) => baseline::run(args).await,

@@ -3,4 +3,5 @@
 mod download;
 mod evaluation;
 mod graph;
+mod link;
 mod verifier;

@@ -1,0 +1,234 @@
+//! `doubletake record`
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use engine::{Batch, Engine, Scoring, Tile, go_on};
+use trace::method::{TAU, WHOLE_SENTENCES};
+use trace::recordings::{self, Index, Point};
+use trace::{Method, Run, Settings};
+
+use crate::download::text_encoder;
+use crate::gallery::{Entry, GALLERY};
+use crate::options::{ModelOptions, read};
+use crate::output::{print, progress};
+
+/// The grid's values of τ, beside the verifier's own.
+const OTHER_TAUS: [f64; 3] = [0.05, 0.15, 0.7];
+const SAMPLE_TEMPERATURES: [f64; 3] = [0.3, 0.7, 1.2];
+const REVERSE_TEMPERATURES: [f64; 2] = [0.0, 0.7];
+
+/// Make the recordings that the page plays until the model is loaded.
+#[derive(clap::Args)]
+pub struct Args {
+    /// Where they go. Its featured.json, if it has one, names further runs to make.
+    #[arg(long, default_value = "www/recordings", value_name = "DIR")]
+    out: PathBuf,
+    /// Record the grid for this gallery picture only. May be repeated.
+    #[arg(long, value_name = "ID")]
+    picture: Vec<String>,
+    #[command(flatten)]
+    model: ModelOptions,
+}
+
+/// A run that the page or a lesson asks for by name.
+#[derive(serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Featured {
+    picture: String,
+    #[serde(default)]
+    method: Method,
+    prompt: Option<String>,
+    #[serde(default)]
+    seed: u64,
+    /// As after `--set`.
+    #[serde(default)]
+    set: Vec<String>,
+}
+
+struct Take {
+    file: String,
+    entry: &'static Entry,
+    settings: Settings,
+}
+
+pub async fn run(args: Args, as_json: bool) -> Result<()> {
+    let entries: Vec<&Entry> = match args.picture.is_empty() {
+        true => GALLERY.iter().collect(),
+        false => args
+            .picture
+            .iter()
+            .map(|id| Entry::find(id))
+            .collect::<Result<_>>()?,
+    };
+    let featured = featured(&args.out.join("featured.json"))?;
+    let mut scoring = Scoring::with_encoder(text_encoder().await?);
+    let engine = args.model.load().await?;
+
+    let default_tau = engine.resolve(&Settings::default())?.get(&TAU);
+    let index = Index {
+        default_tau,
+        pictures: entries.iter().map(|entry| entry.id.clone()).collect(),
+        grid: grid(default_tau),
+        featured: featured
+            .iter()
+            .map(|(name, take)| (name.clone(), take.file.clone()))
+            .collect(),
+    };
+    let mut takes: Vec<Take> = featured.into_values().collect();
+    for entry in entries {
+        for point in &index.grid {
+            let mut settings = base(point.method)?;
+            point
+                .values()
+                .try_for_each(|(key, value)| settings.set(key, value))?;
+            takes.push(Take {
+                file: point.file(&entry.id),
+                entry,
+                settings,
+            });
+        }
+    }
+
+    let mut bytes = 0;
+    for (take, mut run) in perform(&engine, &args.model, &takes).await? {
+        let references = [&take.entry.reference];
+        run.score = Some(
+            scoring
+                .score(&run.view().text(), &references, text_encoder)
+                .await?,
+        );
+        bytes += write(&args.out.join(&take.file), &recordings::pack(&run))?;
+    }
+    write(
+        &args.out.join("index.json"),
+        format!("{}\n", serde_json::to_string(&index)?).as_bytes(),
+    )?;
+    match as_json {
+        true => print(serde_json::json!({ "recordings": takes.len(), "bytes": bytes })),
+        false => print(format_args!(
+            "{} recordings, {} KB, in {}",
+            takes.len(),
+            bytes / 1000,
+            args.out.display()
+        )),
+    }
+}
+
+/// Methods compare fairly only if the budget ends them all alike.
+fn base(method: Method) -> Result<Settings> {
+    let mut settings = Settings::new(method);
+    settings.set(WHOLE_SENTENCES.key, 1.0)?;
+    Ok(settings)
+}
+
+fn grid(default_tau: f64) -> Vec<Point> {
+    let point = |method, tau, temperature| Point {
+        method,
+        tau,
+        temperature,
+    };
+    let mut grid = vec![point(Method::Greedy, None, None)];
+    grid.extend(
+        SAMPLE_TEMPERATURES.map(|temperature| point(Method::Sample, None, Some(temperature))),
+    );
+    for tau in OTHER_TAUS
+        .into_iter()
+        .filter(|&tau| tau != default_tau)
+        .chain([default_tau])
+    {
+        grid.extend(
+            REVERSE_TEMPERATURES
+                .map(|temperature| point(Method::Reverse, Some(tau), Some(temperature))),
+        );
+        grid.push(point(Method::Posthoc, Some(tau), None));
+    }
+    grid
+}
+
+fn featured(path: &Path) -> Result<BTreeMap<String, Take>> {
+    if !path.exists() {
+        return Ok(BTreeMap::new());
+    }
+    let wishes: BTreeMap<String, Featured> =
+        serde_json::from_slice(&read(path)?).with_context(|| path.display().to_string())?;
+    let take = |name: &str, wish: Featured| -> Result<Take> {
+        let is_plain = name
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+        anyhow::ensure!(is_plain, "a name may hold only letters, digits, - and _");
+        let mut settings = Settings {
+            seed: wish.seed,
+            ..base(wish.method)?
+        };
+        settings.prompt = wish.prompt.unwrap_or(settings.prompt);
+        wish.set
+            .iter()
+            .try_for_each(|assignment| settings.assign(assignment))?;
+        Ok(Take {
+            file: format!("featured/{name}.run"),
+            entry: Entry::find(&wish.picture)?,
+            settings,
+        })
+    };
+    let named = wishes.into_iter().map(|(name, wish)| {
+        let take =
+            take(&name, wish).with_context(|| format!("\"{name}\" in {}", path.display()))?;
+        Ok((name, take))
+    });
+    named.collect()
+}
+
+async fn perform<'t>(
+    engine: &Engine,
+    model: &ModelOptions,
+    takes: &'t [Take],
+) -> Result<Vec<(&'t Take, Run)>> {
+    let (cache, mut features) = (model.feature_cache(), BTreeMap::new());
+    for take in takes {
+        if !features.contains_key(&take.entry.id) {
+            features.insert(
+                &take.entry.id,
+                cache
+                    .of_tile(engine, &Tile::decode(take.entry.bytes())?)
+                    .await?,
+            );
+        }
+    }
+    let (batch, bar, mut runs) = (
+        Batch::new(engine),
+        progress("recording", takes.len()),
+        Vec::new(),
+    );
+    let job = async |take: &'t Take| -> Result<(&'t Take, Run)> {
+        let mut run = Run::new(
+            take.entry.picture(),
+            engine.source().clone(),
+            engine.resolve(&take.settings)?,
+        );
+        let mut session = batch.session(features[&take.entry.id].clone());
+        session
+            .caption(&run.settings, |event| run.events.push(event))
+            .await?;
+        Ok((take, run))
+    };
+    let done = |result: Result<_>| {
+        bar.inc(1);
+        result.map(|finished| runs.push(finished))
+    };
+    batch
+        .run(takes.iter().map(|take| job(take)), go_on, done)
+        .await?;
+    bar.finish_and_clear();
+    Ok(runs)
+}
+
+fn write(path: &Path, bytes: &[u8]) -> Result<usize> {
+    let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
+    folder
+        .and_then(|()| fs::write(path, bytes))
+        .with_context(|| format!("cannot write {}", path.display()))?;
+    Ok(bytes.len())
+}

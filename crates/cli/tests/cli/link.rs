@@ -1,0 +1,106 @@
+//! `caption --save`, `link` and `link --check`, on the tiny model.
+
+use std::path::Path;
+use std::process::{Command, Output};
+
+use serde_json::Value;
+use trace::{Event, Picture, link};
+
+const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+
+fn doubletake(folder: &Path, arguments: &[&str]) -> Output {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_doubletake"));
+    command
+        .current_dir(folder)
+        .env("DOUBLETAKE_CACHE", folder)
+        .args(arguments);
+    command.args([
+        "--json",
+        "--model",
+        &format!("{ROOT}/tests/fixtures/tiny-model"),
+    ]);
+    command.output().unwrap()
+}
+
+fn json(folder: &Path, arguments: &[&str]) -> Value {
+    let output = doubletake(folder, arguments);
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
+fn link_to(folder: &Path, picture: &str) -> String {
+    let picture = format!("{ROOT}/{picture}");
+    let caption = json(
+        folder,
+        &[
+            "caption",
+            &picture,
+            "--method",
+            "greedy",
+            "--max-tokens",
+            "12",
+            "--save",
+            "run.json",
+        ],
+    );
+    let url = json(folder, &["link", "run.json"])["url"]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    assert_eq!(link::from_url(&url).unwrap().view().text(), caption["text"]);
+    url
+}
+
+#[test]
+fn a_class_of_links_gets_a_verdict_each() {
+    let folder = tempfile::tempdir().unwrap();
+    let gallery = link_to(folder.path(), "www/gallery/cat.jpg");
+    let own = link_to(folder.path(), "tests/fixtures/tiny-model/picture.png");
+    assert!(matches!(
+        link::from_url(&own).unwrap().picture,
+        Picture::Own { .. }
+    ));
+    assert!(gallery.len() < link::CHAT_LIMIT);
+
+    let mut edited = link::from_url(&gallery).unwrap();
+    let Event::Token(token) = &mut edited.events[0] else {
+        panic!("{edited:?}")
+    };
+    token.bytes = b" unicorn".to_vec();
+    let (edited, cut) = (link::url("", &edited), &gallery[..gallery.len() - 20]);
+    let class = format!("Group 1, {gallery}\r\n\n{own}\n{edited}\n{cut}\nnot a link\n");
+    std::fs::write(folder.path().join("class.txt"), class).unwrap();
+
+    let report = json(folder.path(), &["link", "--check", "class.txt"]);
+    let items = report["items"].as_array().unwrap();
+    let verdicts: Vec<_> = items
+        .iter()
+        .map(|item| item["verdict"].as_str().unwrap())
+        .collect();
+    assert_eq!(
+        verdicts,
+        ["identical", "identical", "differs", "invalid", "invalid"]
+    );
+    assert_eq!(
+        (&items[0]["name"], &items[1]["line"]),
+        (&"Group 1".into(), &3.into())
+    );
+    assert!(items[3]["detail"].as_str().unwrap().contains("cut short"));
+}
+
+#[test]
+fn a_file_that_is_no_run_is_named() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("notes.txt"), "hello").unwrap();
+    let output = doubletake(folder.path(), &["link", "notes.txt"]);
+    assert!(!output.status.success());
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert!(
+        message.contains("cannot open notes.txt: it holds no Doubletake run"),
+        "{message}"
+    );
+}
