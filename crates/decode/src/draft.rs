@@ -17,6 +17,11 @@ use crate::{
 /// Given tokens are read this many to a pass, which bounds the memory that their logits take.
 const PASS: usize = 256;
 
+/// A sentence can end wherever the model gave a full stop this log-probability: 2%.
+const PLAUSIBLE_STOP: f32 = -3.9;
+/// In tokens, before the full stop.
+const SHORTEST_SENTENCE: usize = 4;
+
 pub struct Draft<'a, M> {
     pub settings: &'a Settings,
     pub answer: Answer,
@@ -88,7 +93,7 @@ impl<'a, M: Model> Draft<'a, M> {
         self.reader.read(&self.answer.tokens).await
     }
 
-    pub fn is_full(&self) -> bool {
+    fn is_full(&self) -> bool {
         self.answer.len() >= self.settings.max_tokens
     }
 
@@ -99,6 +104,12 @@ impl<'a, M: Model> Draft<'a, M> {
         barred: &[u32],
     ) -> Result<Option<EndReason>, DecodeError> {
         if self.is_full() {
+            let length = self.answer.len();
+            let unfinished = self.final_length(EndReason::Budget) < length;
+            if unfinished && let Some(position) = self.ending(length - 1) {
+                self.cut(position, CutReason::Unfinished);
+                self.close().await?;
+            }
             return Ok(Some(EndReason::Budget));
         }
         self.predict().await?;
@@ -112,6 +123,50 @@ impl<'a, M: Model> Draft<'a, M> {
         }
         self.push(token, rule, barred);
         Ok(None)
+    }
+
+    /// The last position, up to `latest` and in its sentence, at which a full stop was plausible.
+    pub fn ending(&mut self, latest: usize) -> Option<usize> {
+        let earliest = self.answer.sentence_start(latest) + SHORTEST_SENTENCE;
+        let margin = |position| {
+            let likelihood = self
+                .full_stop(position)
+                .map_or(f32::MIN, |(_, likelihood)| likelihood);
+            (position, likelihood - PLAUSIBLE_STOP)
+        };
+        let margins: Vec<_> = (earliest.max(self.given())..=latest).map(margin).collect();
+        let chosen = margins
+            .iter()
+            .rfind(|(_, margin)| *margin >= 0.0)
+            .map(|found| found.0);
+        let miss = |other: Option<usize>| {
+            let own = margins
+                .iter()
+                .find(|(position, _)| Some(*position) == other);
+            let shortfall = other.map_or(0.0, |_| own.map_or(f32::INFINITY, |(_, margin)| -margin));
+            let later = margins
+                .iter()
+                .filter(|(position, _)| Some(*position) > other);
+            later.map(|(_, margin)| *margin).fold(shortfall, f32::max)
+        };
+        self.witness.ending(chosen, &miss)
+    }
+
+    /// Writes the full stop at a position that [`Self::ending`] gave.
+    pub async fn close(&mut self) -> Result<(), DecodeError> {
+        self.predict().await?;
+        if let Some((token, _)) = self.full_stop(self.answer.len()) {
+            self.push(token, Rule::Closing, &[]);
+        }
+        Ok(())
+    }
+
+    /// The full stop's token and log-probability, if it was among the likeliest at `position`.
+    fn full_stop(&self, position: usize) -> Option<(u32, f32)> {
+        let prediction = self.reader.prediction(position);
+        let is_stop = |(token, _): &&(u32, f32)| self.reader.model.bytes(*token) == b".";
+        let &(token, logit) = prediction.likeliest.iter().find(is_stop)?;
+        Some((token, prediction.log_probability(logit)))
     }
 
     fn push(&mut self, id: u32, rule: Rule, barred: &[u32]) {

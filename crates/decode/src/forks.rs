@@ -36,6 +36,8 @@ impl Lean {
 pub struct Forks {
     /// The tokens that may not follow each beginning of an answer.
     dead_ends: BTreeMap<Vec<u32>, Vec<u32>>,
+    /// Barred everywhere: the words that led into the phrases for which a sentence was given up.
+    lead_ins: Vec<u32>,
 }
 
 impl Forks {
@@ -48,6 +50,19 @@ impl Forks {
             .push(answer.tokens[position]);
     }
 
+    /// Drops the subject that led to the phrase at `start`. Without this, "The man is wearing…"
+    /// comes back as "The individual is wearing…".
+    pub fn bar_lead_in<M: Model>(&mut self, draft: &Draft<'_, M>, start: usize) {
+        let is_participle = |token: &&u32| {
+            let word = draft.reader.model.bytes(**token);
+            word.starts_with(b" ")
+                && word.len() > 5
+                && (word.ends_with(b"ing") || word.ends_with(b"ed"))
+        };
+        let before = &draft.answer.tokens[start.saturating_sub(2)..start];
+        self.lead_ins.extend(before.iter().rfind(is_participle));
+    }
+
     /// The tokens that may not come next.
     pub async fn barred<M: Model>(
         &self,
@@ -55,14 +70,14 @@ impl Forks {
         suspects: &Suspects,
     ) -> Result<Vec<u32>, DecodeError> {
         let Some(tried) = self.dead_ends.get(&draft.answer.tokens) else {
-            return Ok(Vec::new());
+            return Ok(self.lead_ins.clone());
         };
         draft.predict().await?;
         Ok(with_lookalikes(
             draft,
             suspects,
             draft.answer.len(),
-            tried.clone(),
+            [&tried[..], &self.lead_ins].concat(),
         ))
     }
 
@@ -81,7 +96,7 @@ impl Forks {
                 .get(&tokens[..position])
                 .cloned()
                 .unwrap_or_default();
-            tried.push(tokens[position]);
+            tried.extend(self.lead_ins.iter().chain([&tokens[position]]));
             let barred = with_lookalikes(draft, suspects, position, tried);
             let prediction = draft.reader.prediction(position);
             let open = prediction
@@ -119,7 +134,8 @@ fn with_lookalikes<M: Model>(
     for &(token, _) in &draft.reader.prediction(position).likeliest {
         let candidate = word(token);
         let is_lookalike = tried_words.iter().any(|other| alike(&candidate, other));
-        if is_lookalike || suspects.is_rejected_noun(&candidate) {
+        let is_stray_space = model.bytes(token) == b" ";
+        if is_lookalike || is_stray_space || suspects.is_rejected_noun(&candidate) {
             tried.push(token);
         }
     }

@@ -4,7 +4,7 @@
 //! run's own, to the precision that a link has. Other hardware rounds otherwise, so where a choice
 //! is a near tie the run's choice is followed and the difference noted.
 
-use trace::{Difference, EndReason, Event, Run, Source, Verdict, link};
+use trace::{Difference, EndReason, Event, RewindReason, Run, Source, Verdict, link};
 
 use crate::{DecodeError, Model, witness::Witness, witnessed};
 
@@ -226,6 +226,26 @@ impl Witness for Follower {
         let what = "the run rewinds to another place".to_owned();
         if rewind.fork != chosen && self.tolerates(Quantity::Choice, miss(rewind.fork), what) {
             rewind.fork
+        } else {
+            chosen
+        }
+    }
+
+    fn ending(
+        &mut self,
+        chosen: Option<usize>,
+        miss: &dyn Fn(Option<usize>) -> f32,
+    ) -> Option<usize> {
+        let ending = match (self.expected(), self.expected.get(self.next + 1)) {
+            (Some(Event::Rewind(rewind)), _) if rewind.reason == RewindReason::Ending => {
+                Some(rewind.to)
+            }
+            (Some(Event::Cut(cut)), Some(Event::Token(_))) => Some(cut.positions.start),
+            _ => None,
+        };
+        let what = "the run ends a sentence at another place".to_owned();
+        if ending != chosen && self.tolerates(Quantity::Choice, miss(ending), what) {
+            ending
         } else {
             chosen
         }

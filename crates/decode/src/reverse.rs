@@ -48,7 +48,9 @@ pub async fn run<M: Model>(draft: &mut Draft<'_, M>) -> Result<EndReason, Decode
             draft.cut(sentence, CutReason::Doubted);
             return Ok(EndReason::OutOfAttempts);
         }
-        state.rewind(draft, &fault, sentence);
+        if state.rewind(draft, &fault, sentence) == RewindReason::Ending {
+            draft.close().await?;
+        }
         draft.reader.ask(state.question(settings));
     }
 }
@@ -60,6 +62,8 @@ struct State {
     failures: u32,
     /// A phrase that passes beyond this position ends the run of failures.
     last_fork: usize,
+    /// The start and fork of the last sentence that was given up.
+    given_up: Option<(usize, usize)>,
     rewinds: u32,
     in_second_round: bool,
     suspects: Suspects,
@@ -91,46 +95,62 @@ impl State {
             .map(Fault::looping))
     }
 
-    fn rewind<M: Model>(&mut self, draft: &mut Draft<'_, M>, fault: &Fault, sentence: usize) {
+    /// Takes back a fault in the sentence that starts at `sentence`, as little as will do.
+    fn rewind<M: Model>(
+        &mut self,
+        draft: &mut Draft<'_, M>,
+        fault: &Fault,
+        sentence: usize,
+    ) -> RewindReason {
         let settings = draft.settings;
         self.failures += 1;
         self.rewinds += 1;
-        let gives_up_sentence = self
+        let gives_up = self
             .failures
             .is_multiple_of(settings.get(&LOCAL_ATTEMPTS) as u32);
         let may_ask_again = settings.is_on(&SECOND_ROUND) && !self.in_second_round && sentence == 0;
+        let (forks, suspects) = (&mut self.forks, &self.suspects);
 
         let (reason, to, fork) = if fault.is_loop {
-            let fork =
-                self.forks
-                    .choose(draft, &self.suspects, sentence..=fault.blamed, Lean::Early);
+            let fork = forks.choose(draft, suspects, sentence..=fault.blamed, Lean::Early);
             (RewindReason::Loop, sentence, fork)
-        } else if may_ask_again && (gives_up_sentence || fault.is_premise) {
+        } else if may_ask_again && (gives_up || fault.is_premise) {
             self.in_second_round = true;
             (RewindReason::SecondRound, 0, fault.blamed)
-        } else if gives_up_sentence {
-            let before_phrase = sentence..=fault.start.max(sentence);
-            let fork = self
-                .forks
-                .choose(draft, &self.suspects, before_phrase, Lean::Early);
+        } else if (gives_up || self.failures > 1)
+            && let Some(ending) = draft.ending(fault.start)
+        {
+            (RewindReason::Ending, ending, ending)
+        } else if gives_up {
+            // A sentence that is given up again must differ sooner than the last time.
+            let again = self.given_up.filter(|&(start, _)| start == sentence);
+            let latest = again.map_or(fault.start, |(_, fork)| {
+                fault.start.min(fork.saturating_sub(1))
+            });
+            forks.bar_lead_in(draft, fault.start);
+            let fork = forks.choose(
+                draft,
+                suspects,
+                sentence..=latest.max(sentence),
+                Lean::Early,
+            );
+            self.given_up = Some((sentence, fork));
             (RewindReason::Sentence, sentence, fork)
         } else {
             // As in the paper, everything up to the last accepted phrase stays.
-            let accepted = draft.claims.iter().map(|claim| claim.positions.end);
-            let accepted = accepted
+            let ends = draft.claims.iter().map(|claim| claim.positions.end);
+            let accepted = ends
                 .filter(|&end| end <= fault.start)
                 .fold(sentence, usize::max);
-            let fork =
-                self.forks
-                    .choose(draft, &self.suspects, accepted..=fault.blamed, Lean::Late);
+            let fork = forks.choose(draft, suspects, accepted..=fault.blamed, Lean::Late);
             (
                 RewindReason::Phrase,
                 fork.min(fault.start).max(accepted),
                 fork,
             )
         };
-        self.forks.bar(&draft.answer, fault.blamed);
-        self.forks.bar(&draft.answer, fork);
+        forks.bar(&draft.answer, fault.blamed);
+        forks.bar(&draft.answer, fork);
         self.last_fork = fork;
         draft.rewind(Rewind {
             to,
@@ -140,6 +160,7 @@ impl State {
             temperature: temperature(settings, self.failures - 1),
             next_temperature: temperature(settings, self.failures),
         });
+        reason
     }
 
     /// The user's question, rewritten as the paper does if the settings ask for that.

@@ -22,6 +22,15 @@ pub trait Witness {
         chosen
     }
 
+    /// Where to end a sentence early, if anywhere. `miss` says by how much another answer lost.
+    fn ending(
+        &mut self,
+        chosen: Option<usize>,
+        _miss: &dyn Fn(Option<usize>) -> f32,
+    ) -> Option<usize> {
+        chosen
+    }
+
     /// The ⟨UN⟩ curve to judge a phrase by.
     fn curve(&mut self, measured: Vec<f32>) -> Vec<f32> {
         measured

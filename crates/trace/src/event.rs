@@ -52,6 +52,8 @@ pub enum Rule {
     Drawn { temperature: f32, draw: f32 },
     /// Given, not chosen: part of the prefix, or of a text being checked.
     Forced,
+    /// A full stop that ends a sentence early, where the model thought one plausible.
+    Closing,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -116,6 +118,8 @@ pub enum RewindReason {
     Loop,
     /// No sentence survived, so the model is asked what is wrong with the question.
     SecondRound,
+    /// Several phrases were rejected in a row, and the sentence can end before them.
+    Ending,
 }
 
 /// Tokens are removed and not written again.

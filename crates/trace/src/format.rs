@@ -154,7 +154,7 @@ fn validate_events(events: &[Event]) -> Result<(), FormatError> {
 fn is_sound(detail: &Detail) -> bool {
     let rule_is_sound = match detail.rule {
         Rule::Drawn { temperature, draw } => is_temperature(temperature) && is_share(draw),
-        Rule::Likeliest | Rule::Forced => true,
+        Rule::Likeliest | Rule::Forced | Rule::Closing => true,
     };
     let mut alternatives = detail.alternatives.iter();
     rule_is_sound

@@ -136,7 +136,7 @@ pub const SECOND_ROUND: Setting = Setting {
 pub const WHOLE_SENTENCES: Setting = Setting {
     key: "whole_sentences",
     label: "Whole sentences",
-    help: "When the token budget runs out, drop the unfinished last sentence. Off cuts at the budget exactly.",
+    help: "When the token budget runs out, end the last sentence early or else drop it. Off cuts at the budget exactly.",
     kind: Kind::Switch,
     min: 0.0,
     max: 1.0,

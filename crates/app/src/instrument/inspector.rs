@@ -124,6 +124,9 @@ fn rule(detail: &Detail) -> String {
              the random number {draw:.3} fell on this one: {standing}.",
             short(temperature.into())
         ),
+        Rule::Closing => {
+            format!("Added to end the sentence early. For the model it was {standing}.")
+        }
         Rule::Forced => format!("Given, not chosen. For the model it was {standing}."),
     }
 }

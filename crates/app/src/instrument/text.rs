@@ -135,6 +135,7 @@ fn note(gone: &Discarded) -> Option<Piece> {
             let what = match rewind.reason {
                 RewindReason::Phrase => "",
                 RewindReason::Sentence => "whole sentence, ",
+                RewindReason::Ending => "ended early, ",
                 RewindReason::Loop => "said before, ",
                 RewindReason::SecondRound => "asked again, ",
             };

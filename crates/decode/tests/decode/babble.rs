@@ -12,7 +12,7 @@ const COLOURS: [&str; 3] = [" red", " green", " white"];
 const VERBS: [&str; 3] = [" contains", " follows", " sees"];
 const ABSENT: [&str; 4] = ["dog", "bus", "book", "green"];
 
-/// "The [colour] noun verb a [colour] noun.", without end, with odds that depend on `character`.
+/// "The [colour] noun verb a [colour] noun [near a…].", without end, with odds that depend on `character`.
 pub fn babbler(character: u8) -> Script {
     let next = move |_: &str, said: &[&'static str]| {
         let has_verb = said
@@ -24,8 +24,8 @@ pub fn babbler(character: u8) -> Script {
             None | Some(".") => vec![" The"],
             Some(" The" | " a") => [&NOUNS[..], &COLOURS].concat(),
             Some(word) if COLOURS.contains(&word) => NOUNS.to_vec(),
-            Some(word) if VERBS.contains(&word) => vec![" a"],
-            Some(_) if has_verb => vec!["."],
+            Some(word) if word == " near" || VERBS.contains(&word) => vec![" a"],
+            Some(_) if has_verb => vec![".", " near"],
             Some(_) => VERBS.to_vec(),
         };
         options
@@ -33,7 +33,7 @@ pub fn babbler(character: u8) -> Script {
             .map(|word| (word, 0.05 + chance((character, said, word))))
             .collect()
     };
-    let texts = [&NOUNS[..], &COLOURS, &VERBS, &[" The a."]].concat();
+    let texts = [&NOUNS[..], &COLOURS, &VERBS, &[" The a near."]].concat();
     Script::new(&texts, Box::new(next)).doubting(&ABSENT)
 }
 

@@ -254,3 +254,16 @@ fn bad_input_and_bad_numbers_are_errors() {
         DecodeError::NotANumber
     );
 }
+
+#[test]
+fn the_budget_ends_a_sentence_early_only_where_a_full_stop_was_plausible() {
+    for (weight, expected) in [(0.1, "It is day. A dog sleeps here."), (0.01, "It is day.")] {
+        let mut model = Script::of(&[
+            (1.0, " It is day. A dog sleeps here, and a cat watches."),
+            (weight, " It is day. A dog sleeps here."),
+        ]);
+        let mut settings = settings(Method::Greedy, &["whole_sentences=on"]);
+        settings.max_tokens = 11;
+        assert_eq!(model.view(&settings).text(), expected);
+    }
+}

@@ -215,3 +215,30 @@ fn without_a_verifier_nothing_is_checked() {
         ("It is day. A man holds a dog.", 0)
     );
 }
+
+#[test]
+fn a_second_failure_ends_the_sentence_where_it_plausibly_can() {
+    let mut model = Script::of(&[
+        (9.0, " A tall man sits beside a dog."),
+        (8.0, " A tall man sits beside a cat."),
+        (7.0, " A tall man sits beside a horse."),
+        (1.0, " A tall man sits. It is day."),
+    ])
+    .doubting(&["dog", "cat", "horse"]);
+    let view = model.view(&cold(&[]));
+    assert_eq!(view.text(), "A tall man sits. It is day.");
+    let reasons: Vec<_> = rewinds(&view).iter().map(|it| it.reason).collect();
+    assert_eq!(reasons, [RewindReason::Phrase, RewindReason::Ending]);
+}
+
+#[test]
+fn a_sentence_that_was_given_up_does_not_return_under_another_subject() {
+    let mut model = Script::of(&[
+        (9.0, " A man is wearing a hat."),
+        (7.0, " A person is wearing a coat."),
+        (1.0, " A person is asleep."),
+    ])
+    .doubting(&["hat", "coat"]);
+    let view = model.view(&cold(&["local_attempts=1"]));
+    assert_eq!((&*view.text(), view.rewinds()), ("A person is asleep.", 1));
+}

@@ -18,11 +18,12 @@ const OUTCOMES: [Outcome; 4] = [
     Outcome::Doubted,
     Outcome::Repeated,
 ];
-const REWINDS: [RewindReason; 4] = [
+const REWINDS: [RewindReason; 5] = [
     RewindReason::Phrase,
     RewindReason::Sentence,
     RewindReason::Loop,
     RewindReason::SecondRound,
+    RewindReason::Ending,
 ];
 const CUTS: [CutReason; 2] = [CutReason::Doubted, CutReason::Unfinished];
 const ENDS: [EndReason; 4] = [
