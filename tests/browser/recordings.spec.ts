@@ -67,7 +67,7 @@ test("the score follows the playhead", async ({ page, site }) => {
 
 test("the download asks first, with size and time, and can be declined", async ({ page, site }) => {
   const explore = await Explore.open(page, site, {}, "#/explore?load=1");
-  await expect(explore.consent).toContainText("514 MB");
+  await expect(explore.consent).toContainText("513 MB");
   await expect(explore.consent).toContainText(/\d+ seconds at 100 Mbit\/s/);
   await explore.button("Not now").click();
   await explore.runButton.click();

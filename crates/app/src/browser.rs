@@ -69,6 +69,15 @@ pub fn set_preference(key: &str, value: &str) {
     }
 }
 
+/// Scrolls the page up until the top of the first match is in sight.
+pub fn reveal(selector: &str) {
+    if let Ok(Some(element)) = document().query_selector(selector)
+        && element.get_bounding_client_rect().top() < 0.0
+    {
+        element.scroll_into_view();
+    }
+}
+
 pub fn matches_media(query: &str) -> bool {
     matches!(window().match_media(query), Ok(Some(list)) if list.matches())
 }

@@ -217,5 +217,5 @@ pub fn device_label(device: &str) -> &'static str {
 }
 
 fn megabytes(bytes: u64) -> String {
-    format!("{:.0} MB", (bytes as f64 / 1e6).ceil())
+    format!("{:.0} MB", bytes as f64 / 1e6)
 }

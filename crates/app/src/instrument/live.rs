@@ -9,7 +9,7 @@ use trace::{
 use wasm_bindgen_futures::spawn_local;
 
 use super::{Instrument, Origin, Subject, Work};
-use crate::route::Route;
+use crate::{browser, route::Route};
 
 impl Instrument {
     /// Describes the picture on this device.
@@ -85,6 +85,8 @@ impl Instrument {
         let asked_for = self.subject.get();
         spawn_local(async move {
             if self.model.require().await.is_some() && self.subject.get() == asked_for {
+                // In one column, the button that was pressed lies far below the run.
+                browser::reveal(".answer");
                 self.begin(task);
             }
         });

@@ -101,7 +101,7 @@ pub fn Picker() -> impl IntoView {
             <div class="gallery" role="group" aria-label="Gallery">
                 {instrument.gallery.photographs.iter().map(photograph).collect_view()} {own}
             </div>
-            <div class="row">
+            <div class="opener row">
                 <FileButton label="Open a picture or run" on_files=move |files| instrument.open_files(files) />
                 <span class="note">"or drop or paste it"</span>
             </div>

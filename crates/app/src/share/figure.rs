@@ -26,7 +26,7 @@ const PICTURE: f64 = 300.0;
 const TEXT_LEFT: f64 = 2.0 * MARGIN + PICTURE;
 const LINE: f64 = 36.0;
 const LANE: f64 = 70.0;
-const CHART_LEFT: f64 = MARGIN + 70.0;
+const CHART_LEFT: f64 = MARGIN + 84.0;
 const CHART_WIDTH: f64 = WIDTH - CHART_LEFT - MARGIN - 56.0;
 
 // The light theme's colours.
@@ -193,16 +193,18 @@ impl Sheet {
             Some(_) => DOUBT,
             None => SOFT,
         };
+        let opens = matches!(piece.kind, Kind::Token { opens: true, .. });
+        let left = if opens { x } else { x - gap };
         match piece.kind {
             Kind::Token { .. } if piece.removed.is_some() => {
-                self.fill(&block(x - gap), DOUBT_WASH, 1.0);
+                self.fill(&block(left), DOUBT_WASH, 1.0);
                 self.text(&piece.text, x, y, BODY, SOFT);
-                self.stroke(&rule(x - gap, -6.0), DOUBT, "");
+                self.stroke(&rule(left, -6.0), DOUBT, "");
             }
-            Kind::Token { heat, opens } => {
+            Kind::Token { heat, .. } => {
                 self.fill(&block(x), HEAT, [0.0, 0.14, 0.3, 0.5, 0.75, 1.0][heat]);
                 self.text(&piece.text, x, y, BODY, INK);
-                let line = rule(if opens { x } else { x - gap }, 7.0);
+                let line = rule(left, 7.0);
                 match piece.judgement {
                     Some(Judgement::Passed) => self.stroke(&line, colour, ""),
                     Some(_) => {
