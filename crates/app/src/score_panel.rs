@@ -1,9 +1,12 @@
 //! A HalFscore: its three figures, and the concepts behind them.
 
 use leptos::prelude::*;
-use trace::score::{CAVEAT, Concept, Kind, Score, Status};
+use trace::score::{CAVEAT, Concept, Score, Status};
 
-use crate::widgets::meter;
+use crate::{
+    evaluate::explained::{Half, concept_class, reason},
+    widgets::meter,
+};
 
 /// How many concepts of a list are shown before "more".
 const SHORT_LIST: usize = 14;
@@ -81,39 +84,17 @@ fn ConceptList(score: Signal<Score>, title: &'static str, status: Status) -> imp
 
 /// Partial matches are listed with the full ones.
 fn chips(score: &Score, status: Status) -> Vec<Chip> {
-    let side = match status {
-        Status::Omitted => &score.reference,
-        _ => &score.caption,
+    let (half, side) = match status {
+        Status::Omitted => (Half::Reference, &score.reference),
+        _ => (Half::Caption, &score.caption),
     };
     let listed = |concept: &&Concept| {
         concept.status == status || (status, concept.status) == (Status::Matched, Status::Partial)
     };
-    let concepts = side.concepts.iter().filter(listed);
-    concepts.map(|concept| chip(score, concept)).collect()
-}
-
-fn chip(score: &Score, concept: &Concept) -> Chip {
-    let kind = match concept.kind {
-        Kind::Object => "object",
-        Kind::Attribute => "attribute",
-        Kind::Relation => "relation",
-    };
-    let support = concept.support.map(|support| support.concept);
-    let support = support.and_then(|index| score.reference.concepts.get(index));
-    let support = support.map_or("", |support| &support.label);
-    let cost = match concept.cost {
-        0.0 => "It costs nothing more: its object is already counted.".to_owned(),
-        cost => format!("It costs {cost:.1}."),
-    };
-    let (status, reason) = match concept.status {
-        Status::Matched => ("matched", format!("The reference says “{support}”.")),
-        Status::Partial => ("partial", format!("Near the reference's “{support}”.")),
-        Status::Invented => ("invented", format!("Not in the reference. {cost}")),
-        Status::Omitted => ("omitted", format!("Not in the caption. {cost}")),
-    };
-    Chip {
+    let chip = |concept: &Concept| Chip {
         label: concept.label.clone(),
-        class: format!("concept {kind} {status}"),
-        reason,
-    }
+        class: concept_class(concept),
+        reason: reason(score, half, concept),
+    };
+    side.concepts.iter().filter(listed).map(chip).collect()
 }
