@@ -37,6 +37,11 @@ impl Instrument {
                     .map(|token| token.id)
                     .collect();
                 run.settings.max_tokens = run.settings.prefix.len().max(1);
+                if let Some(Event::End(end)) = run.events.last_mut()
+                    && end.reason == EndReason::Finished
+                {
+                    end.reason = EndReason::Budget;
+                }
             }
             self.finish_run(checked).await
         });
