@@ -1,16 +1,6 @@
-import type { Page } from "@playwright/test";
-import axe from "axe-core";
-
 import { expect, test } from "./harness";
 import { Explore } from "./pages/explore";
-
-async function expectUsable(page: Page): Promise<void> {
-  await page.evaluate(axe.source);
-  const { violations } = await page.evaluate<axe.AxeResults>("axe.run({ resultTypes: ['violations'] })");
-  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-  expect(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))).toEqual([]);
-  expect(await page.evaluate(() => document.documentElement.scrollWidth - innerWidth)).toBeLessThanOrEqual(0);
-}
+import { expectUsable } from "./pages/usable";
 
 for (const [colorScheme, width] of [
   ["light", 1280],
