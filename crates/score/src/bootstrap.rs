@@ -28,6 +28,7 @@ pub fn paired(units: usize, difference: impl Fn(&[usize]) -> f64) -> Difference 
 
 /// One statistic on the whole sample and on each resample.
 pub(crate) struct Draws {
+    units: usize,
     whole: f64,
     sorted: Vec<f64>,
 }
@@ -37,6 +38,7 @@ impl Draws {
     pub(crate) fn of(units: usize, statistics: impl Fn(&[usize]) -> Vec<f64>) -> Vec<Self> {
         let mut drawn: Vec<usize> = (0..units).collect();
         let start = |whole| Self {
+            units,
             whole,
             sorted: Vec::with_capacity(RESAMPLES),
         };
@@ -74,6 +76,8 @@ impl Draws {
         let at_least_zero = self.sorted.iter().filter(|&&each| each >= 0.0).count();
         // Adding one keeps p above zero, which no finite number of resamples could show.
         let tail = (at_most_zero.min(at_least_zero) + 1) as f64 / (self.sorted.len() + 1) as f64;
+        // The bootstrap is too sure of a few units: all may agree in sign by chance.
+        let tail = tail.max(0.5f64.powf(self.units as f64));
         Difference {
             value,
             low,

@@ -89,8 +89,7 @@ pub(crate) fn loose_name(name: &str) -> String {
         .trim()
         .to_lowercase();
     let stem = match name.rsplit_once('.') {
-        // Data frames write whole numbers as "42.0".
-        Some((stem, extension)) if is_picture(&name) || extension == "0" => stem,
+        Some((stem, _)) if is_picture(&name) => stem,
         _ => &name,
     };
     let number = match stem.rsplit_once('_') {

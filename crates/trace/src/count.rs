@@ -5,13 +5,18 @@
 //! attribute or relation is one error. An object that is partly present is treated as present by
 //! that share.
 
-use crate::score::{Concept, Kind, Score, Side, Status, Support, Tally};
+use crate::score::{Concept, Counting, Kind, Score, Side, Status, Support, Tally};
 
 impl Score {
     /// Fills in each concept's status and cost from its support, and adds them up.
-    pub fn count(scorer: &str, caption: Vec<Concept>, reference: Vec<Concept>) -> Self {
-        let caption = side(caption, Status::Invented);
-        let reference = side(reference, Status::Omitted);
+    pub fn count(
+        scorer: &str,
+        counting: Counting,
+        caption: Vec<Concept>,
+        reference: Vec<Concept>,
+    ) -> Self {
+        let caption = side(caption, counting, Status::Invented);
+        let reference = side(reference, counting, Status::Omitted);
         let [precision, recall] = [caption.tally, reference.tally]
             .map(|tally| share(tally.entries - tally.errors(), tally.entries));
         let f = harmonic_mean(precision, recall);
@@ -25,8 +30,8 @@ impl Score {
         }
     }
 
-    /// The score of the caption's first `bytes`, with no new matching: a reference's concept is
-    /// omitted until its best support has been written.
+    /// The published score of the caption's first `bytes`, with no new matching: a reference's
+    /// concept is omitted until its best support has been written.
     pub fn up_to(&self, bytes: usize) -> Self {
         if self.reference.concepts.is_empty() {
             return self.clone();
@@ -55,11 +60,11 @@ impl Score {
             };
             concept.support = concept.support.and_then(moved);
         }
-        Self::count(&self.scorer, written, reference)
+        Self::count(&self.scorer, Counting::Published, written, reference)
     }
 }
 
-fn side(mut concepts: Vec<Concept>, unsupported: Status) -> Side {
+fn side(mut concepts: Vec<Concept>, counting: Counting, unsupported: Status) -> Side {
     let credit = |concept: &Concept| concept.support.map_or(0.0, |support| support.credit);
     let credits: Vec<f64> = concepts.iter().map(credit).collect();
     // The entries that an object's attributes make, which stand in for its own.
@@ -81,13 +86,17 @@ fn side(mut concepts: Vec<Concept>, unsupported: Status) -> Side {
             .iter()
             .filter_map(|&object| credits.get(object))
             .product();
-        concept.cost = (present - credits[index]).max(0.0) * concept.weight as f64;
+        let (at_stake, entries) = match counting {
+            Counting::Published => (present, concept.weight.saturating_sub(described[index])),
+            Counting::Strict => (1.0, concept.weight),
+        };
+        concept.cost = (at_stake - credits[index]).max(0.0) * concept.weight as f64;
         concept.status = match credits[index] {
             1.0.. => Status::Matched,
             credit if credit > 0.5 => Status::Partial,
             _ => unsupported,
         };
-        tally.entries += concept.weight.saturating_sub(described[index]) as f64;
+        tally.entries += entries as f64;
         match concept.kind {
             Kind::Object => tally.objects += concept.cost,
             Kind::Attribute => tally.attributes += concept.cost,

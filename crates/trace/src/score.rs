@@ -141,6 +141,19 @@ pub struct Inputs {
     pub questions: Option<File>,
     /// Scores a reference that has no caption as if its caption were empty, as the paper does.
     pub missing_as_empty: bool,
+    #[serde(default)]
+    pub counting: Counting,
+}
+
+/// How HalFscore turns unsupported concepts into errors.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Counting {
+    /// An absent object is one error, however much is said about it.
+    #[default]
+    Published,
+    /// Every concept is an entry, and every unsupported one an error.
+    Strict,
 }
 
 /// The forms in which a leaderboard is saved.

@@ -183,7 +183,7 @@ impl Files {
             instances: label(Role::Instances).await?,
             synonyms: label(Role::Synonyms).await?,
             questions: label(Role::Questions).await?,
-            missing_as_empty: false,
+            ..Inputs::default()
         })
     }
 }

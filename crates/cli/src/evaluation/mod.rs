@@ -10,7 +10,8 @@ pub mod score;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use trace::score::Inputs;
+use serde::de::DeserializeOwned;
+use trace::score::{Counting, Inputs};
 
 use crate::folder::file;
 
@@ -20,6 +21,9 @@ struct LabelOptions {
     /// Reference captions, for HalFscore: COCO's JSON, JSON Lines, CSV or TSV.
     #[arg(long, visible_alias = "captions", value_name = "FILE")]
     refs: Option<PathBuf>,
+    /// How HalFscore counts: published, or strict, which also charges for all that is said of an absent object.
+    #[arg(long, default_value = "published", value_parser = by_name::<Counting>, value_name = "RULE")]
+    counting: Counting,
     /// COCO instance annotations, for CHAIR.
     #[arg(long, value_name = "FILE")]
     instances: Option<PathBuf>,
@@ -39,7 +43,13 @@ impl LabelOptions {
             instances: read(&self.instances)?,
             synonyms: read(&self.synonyms)?,
             questions: read(&self.questions)?,
+            counting: self.counting,
             ..Inputs::default()
         })
     }
+}
+
+/// Reads a flag's value as the variant that bears this name in JSON.
+fn by_name<T: DeserializeOwned>(name: &str) -> serde_json::Result<T> {
+    serde_json::from_value(name.into())
 }

@@ -18,14 +18,10 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     images: Option<PathBuf>,
     /// Which absent objects to ask about: random, popular or adversarial.
-    #[arg(long, default_value = "random", value_parser = kind)]
+    #[arg(long, default_value = "random", value_parser = super::by_name::<Pope>)]
     kind: Pope,
     #[arg(long, default_value_t = 0)]
     seed: u64,
-}
-
-fn kind(name: &str) -> serde_json::Result<Pope> {
-    serde_json::from_value(name.into())
 }
 
 pub fn run(args: Args) -> Result<()> {

@@ -56,7 +56,7 @@ pub(super) fn fault(error: &serde_json::Error, first_line: usize) -> Fault {
         Fault::at(line, "the JSON ends too soon; the file may be cut short")
     } else if error.is_data() {
         Fault::at(line, cause)
-    } else if line > first_line {
+    } else if first_line > 1 && line > first_line {
         let cause = format!("invalid JSON in the record that starts on line {first_line}: {cause}");
         Fault::at(line, cause)
     } else {

@@ -172,7 +172,11 @@ impl Record {
             Value::Number(id) => id.to_string(),
             _ => return None,
         };
-        (!id.is_empty()).then_some(id)
+        // Data frames write whole numbers as "42.0".
+        let whole = id
+            .strip_suffix(".0")
+            .filter(|digits| digits.parse::<u64>().is_ok());
+        (!id.is_empty()).then(|| whole.unwrap_or(&id).to_owned())
     }
 
     pub fn required_id(&self, field: Field) -> Result<String, Fault> {

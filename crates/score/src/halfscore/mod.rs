@@ -9,13 +9,21 @@ mod support;
 
 use std::collections::{BTreeSet, HashMap};
 
-use trace::score::Score;
+use trace::score::{Counting, Score};
 
 use self::reading::Reading;
-use self::support::Judged;
+use self::support::Silence;
 
 /// Changes whenever the same texts could score differently, the parser's changes included.
 pub const VERSION: &str = "halfscore-offline-1";
+
+/// The name that a score carries.
+pub fn version(counting: Counting) -> String {
+    match counting {
+        Counting::Published => VERSION.to_owned(),
+        Counting::Strict => format!("{VERSION}-strict"),
+    }
+}
 
 /// Vectors are forgotten beyond this many, about 75 MB.
 const REMEMBERED: usize = 50_000;
@@ -61,7 +69,7 @@ impl Scorer {
     ) -> Result<Score, E::Error> {
         let pairs = [Pair::new(caption, references)];
         self.prepare(&pairs, encoder).await?;
-        Ok(self.judge(&pairs[0]))
+        Ok(self.judge(&pairs[0], Counting::Published))
     }
 
     /// Encodes, in one call, the terms that judging these pairs will need.
@@ -88,14 +96,22 @@ impl Scorer {
         Ok(())
     }
 
-    pub(crate) fn judge(&self, Pair { caption, reference }: &Pair) -> Score {
+    pub(crate) fn judge(&self, Pair { caption, reference }: &Pair, counting: Counting) -> Score {
         let ladder = ladder::Ladder {
             vectors: &self.vectors,
         };
+        // A reference cannot list all that is true, so its silence is weaker than its denial. A
+        // caption's silence is just what an omission is, but strict counting charges for the object
+        // apart, and is the same on both sides.
+        let of_caption = match counting {
+            Counting::Published => Silence::CostsAll,
+            Counting::Strict => Silence::CostsHalf,
+        };
         Score::count(
-            VERSION,
-            support::concepts(Judged::Caption, caption, reference, &ladder),
-            support::concepts(Judged::Reference, reference, caption, &ladder),
+            &version(counting),
+            counting,
+            support::concepts(Silence::CostsHalf, caption, reference, &ladder),
+            support::concepts(of_caption, reference, caption, &ladder),
         )
     }
 }

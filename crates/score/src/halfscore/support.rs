@@ -14,16 +14,16 @@ const HALF: f64 = 0.5;
 /// A concept of the evidence, by its index among all of them, and what it does for a claim.
 type Candidate = (usize, Match);
 
-/// Which side's concepts are being judged.
+/// What it does to an attribute that the evidence has its object and says nothing of it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Judged {
-    Caption,
-    Reference,
+pub(super) enum Silence {
+    CostsHalf,
+    CostsAll,
 }
 
 /// The concepts of `claims`, each with its support in `evidence`.
 pub(super) fn concepts(
-    judged: Judged,
+    silence: Silence,
     claims: &Reading,
     evidence: &Reading,
     ladder: &Ladder,
@@ -34,7 +34,7 @@ pub(super) fn concepts(
         relations,
     } = &claims.graph;
     let mut judge = Judge {
-        judged,
+        silence,
         evidence,
         ladder,
         objects: Vec::new(),
@@ -107,7 +107,7 @@ pub(super) fn concepts(
 }
 
 struct Judge<'a> {
-    judged: Judged,
+    silence: Silence,
     evidence: &'a Reading,
     ladder: &'a Ladder<'a>,
     /// The candidates for each claimed object. The evidence's objects come first, each at its own index.
@@ -187,9 +187,7 @@ impl Judge<'_> {
                 offer(index, index, &|| across(word));
             }
         }
-        // A reference cannot list all that is true, so its silence is weaker than its denial. A
-        // caption's silence is just what an omission is.
-        if !weigh_opposition(&mut candidates) && self.judged == Judged::Caption {
+        if !weigh_opposition(&mut candidates) && self.silence == Silence::CostsHalf {
             candidates.push((namesake, Match::open(HALF * present, Rung::Objects)));
         }
         candidates

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use concepts::lexicon::is_visible;
-use trace::score::{File, Inputs, Item, Measure, Note, Score};
+use trace::score::{Counting, File, Inputs, Item, Measure, Note, Score};
 
 use super::ratios::Ratios;
 use super::{Entry, System};
@@ -228,6 +228,7 @@ impl<'a> Labels<'a> {
 /// Adds the measures that need a caption's graph.
 pub(super) async fn add_halfscore<E: Encoder>(
     system: &mut System,
+    counting: Counting,
     scorer: &mut Scorer,
     encoder: &mut E,
     notes: &mut Vec<Note>,
@@ -248,7 +249,7 @@ pub(super) async fn add_halfscore<E: Encoder>(
                 unread.push(item.image.clone());
             }
             if !item.references.is_empty() {
-                add_score(ratios, &scorer.judge(pair));
+                add_score(ratios, &scorer.judge(pair, counting));
             }
         }
         advance(entries.len());

@@ -9,7 +9,7 @@ use trace::score::{Inputs, Item, Leaderboard, Row};
 
 use self::ratios::Ratios;
 use crate::files::{self, FileError};
-use crate::halfscore::{Encoder, Scorer, VERSION};
+use crate::halfscore::{Encoder, Scorer, version};
 use crate::images::ByImage;
 
 /// Measures every system by all that the inputs allow. Every file is read before the first score,
@@ -41,11 +41,19 @@ pub async fn evaluate<E: Encoder<Error: From<FileError>>>(
                 done += captions;
                 progress(done, total);
             };
-            captions::add_halfscore(system, scorer, encoder, &mut notes, advance).await?;
+            captions::add_halfscore(
+                system,
+                inputs.counting,
+                scorer,
+                encoder,
+                &mut notes,
+                advance,
+            )
+            .await?;
         }
     }
     Ok(Leaderboard {
-        scorer: VERSION.to_owned(),
+        scorer: version(inputs.counting),
         rows: rows(systems),
         notes,
     })

@@ -49,6 +49,14 @@ pub(super) fn measure(
         "Questions with more answers than the others, all of which count",
         ids(&|count| count > fewest),
     );
+    let blank = questions
+        .iter()
+        .zip(&samples)
+        .filter(|(_, texts)| texts.iter().any(String::is_empty));
+    note(
+        "Questions with an empty answer, which counts",
+        blank.map(|(each, _)| each.question_id.clone()).collect(),
+    );
 
     let ks: BTreeSet<usize> = KS
         .into_iter()

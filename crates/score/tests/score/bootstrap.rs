@@ -26,3 +26,8 @@ fn pairing_finds_a_small_steady_gain_and_no_gain_in_noise() {
     assert!(against(&shuffled).p > 0.5);
     assert_eq!(against(&base).p, 1.0);
 }
+
+#[test]
+fn two_pictures_prove_nothing() {
+    assert_eq!(paired(2, |drawn| mean(&[0.3, 0.4], drawn)).p, 0.5);
+}

@@ -139,7 +139,6 @@ fn a_picture_is_found_by_any_name_that_can_mean_only_it() {
     }
     for name in [
         "42",
-        "42.0",
         "000000000042.jpg",
         "C:\\val\\COCO_val2014_000000000042.JPG",
     ] {

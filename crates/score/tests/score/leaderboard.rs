@@ -1,6 +1,6 @@
 use doubletake_score::export::export;
 use serde_json::Value;
-use trace::score::{Export, Inputs, Leaderboard, Measure};
+use trace::score::{Counting, Export, Inputs, Leaderboard, Measure};
 
 use crate::{assert_near, evaluate, file, instances, value};
 
@@ -41,6 +41,19 @@ fn halfscore_sums_errors_over_pictures_before_dividing() {
         .map(|item| item.value(Measure::F))
         .collect();
     assert_eq!(items, [Some(1.0), Some(0.0)]);
+}
+
+#[test]
+fn strict_counting_charges_for_all_that_is_said_of_an_absent_object() {
+    let mut inputs = inputs(&["1,A dog. A tall black piano."], "1,A dog.");
+    assert_near(
+        value(&evaluate(&inputs).unwrap(), Measure::Precision),
+        2.0 / 3.0,
+    );
+    inputs.counting = Counting::Strict;
+    let board = evaluate(&inputs).unwrap();
+    assert_near(value(&board, Measure::Precision), 1.0 / 4.0);
+    assert!(board.scorer.ends_with("-strict"));
 }
 
 #[test]

@@ -33,7 +33,7 @@ fn pope_reads_answers_by_the_published_rule() {
 
 #[test]
 fn always_yes_scores_a_half_two_thirds_and_one() {
-    let board = board(POPE, "question_id,text\n2,Yes\n1,Yes");
+    let board = board(POPE, "question_id,text\n2.0,Yes\n1.0,Yes");
     assert_near(value(&board, Measure::Accuracy), 0.5);
     assert_near(value(&board, Measure::YesF1), 2.0 / 3.0);
     assert_near(value(&board, Measure::YesRatio), 1.0);
@@ -45,13 +45,13 @@ fn answers_without_ids_match_by_question_or_by_order() {
     for answers in [by_question, r#"{"answer": "Yes"} {"answer": "No"}"#] {
         assert_near(value(&board(POPE, answers), Measure::Accuracy), 1.0);
     }
-    let partial = board(POPE, "question_id,text\n1,Yes\n9,No");
+    let partial = board(POPE, "question_id,text\n1,\n9,No");
     let ids: Vec<_> = partial
         .notes
         .iter()
         .map(|note| note.ids.join(" "))
         .collect();
-    assert_eq!(ids, ["9", "2"]);
+    assert_eq!(ids, ["9", "2", "1"]);
 }
 
 #[test]
