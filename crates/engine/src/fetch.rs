@@ -22,6 +22,8 @@ use crate::Checkpoint;
 
 /// The files before the pieces, each with a key that tells it from an error page.
 const JSON_FILES: [(&str, &str); 2] = [("config.json", "model_type"), ("tokenizer.json", "model")];
+/// A class shares the hub's allowance of requests. This keeps each model under 30.
+const PIECES_A_REQUEST: usize = 4;
 /// No file but the original weights is larger.
 const LARGEST_FILE: u64 = 64 << 20;
 
@@ -261,14 +263,20 @@ impl<'a, T: Transport, S: Store> Job<'a, T, S> {
         let mut hash = state
             .and_then(|state| Sha256::deserialize(state).ok())
             .unwrap_or_default();
-        for piece in plan
+        for (index, piece) in plan
             .pieces
             .iter()
+            .enumerate()
             .skip(self.gathered.count() - JSON_FILES.len())
         {
-            let reporter = self.reporter(piece.range.start, plan.bytes());
+            let last = plan.pieces[index..]
+                .iter()
+                .take(PIECES_A_REQUEST)
+                .next_back();
+            let (range, ahead) = (piece.range.clone(), last.unwrap_or(piece).range.end);
+            let reporter = self.reporter(range.start, plan.bytes());
             let original = remote
-                .read(Part::Exactly(piece.range.clone()), reporter)
+                .read(Part::Exactly { range, ahead }, reporter)
                 .await?;
             hash.update(&original);
             let converted = piece.convert(&original, self.wanted.precision)?;

@@ -14,9 +14,9 @@ use serde::{Deserialize, Serialize};
 use crate::Error;
 
 /// Raise this when the pieces' bounds or layout change, so that stored ones are replaced.
-pub const FORMAT: u32 = 1;
-/// As int8 this much bf16 is under 25 MB, which static hosts accept.
-const PIECE_BYTES: u64 = 42_000_000;
+pub const FORMAT: u32 = 2;
+/// Converting holds a few copies of a piece, and a wasm memory never shrinks, so pieces are small.
+const PIECE_BYTES: u64 = 10_500_000;
 /// The header must lie within this many bytes of the start of the file.
 pub const HEADER_BYTES: u64 = 1 << 20;
 

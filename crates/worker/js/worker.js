@@ -35,6 +35,20 @@ function abortAfter(controller, milliseconds) {
   }, milliseconds);
 }
 
+/**
+ * Given the bytes themselves, a response would hold a copy until the garbage is collected.
+ * @param {Uint8Array} bytes
+ */
+function responseOf(bytes) {
+  const body = new ReadableStream({
+    start(stream) {
+      stream.enqueue(bytes);
+      stream.close();
+    },
+  });
+  return new Response(body);
+}
+
 async function compile() {
   const response = await fetch(`./${device}_bg.wasm`);
   if (!response.ok) throw new Error(`its code could not be fetched (HTTP ${String(response.status)})`);
@@ -51,7 +65,7 @@ async function start() {
   return engine;
 }
 
-Object.assign(self, { nextTask, abortAfter });
+Object.assign(self, { nextTask, abortAfter, responseOf });
 
 // The page hears of errors, but not of rejected promises.
 onunhandledrejection = (event) => {

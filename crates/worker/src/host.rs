@@ -1,10 +1,10 @@
 //! What the worker needs of JavaScript.
 
-use js_sys::{Function, Promise};
+use js_sys::{Function, Promise, Uint8Array};
 use trace::protocol::FromWorker;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{AbortController, WorkerGlobalScope};
+use web_sys::{AbortController, Response, WorkerGlobalScope};
 
 #[wasm_bindgen]
 extern "C" {
@@ -18,6 +18,15 @@ extern "C" {
     /// Defined in `js/worker.js`. Returns a timer.
     #[wasm_bindgen(js_name = abortAfter)]
     pub fn abort_after(controller: &AbortController, milliseconds: f64) -> i32;
+
+    /// Defined in `js/worker.js`.
+    #[wasm_bindgen(js_name = responseOf)]
+    pub fn response_of(bytes: &Uint8Array) -> Response;
+
+    type Buffer;
+
+    #[wasm_bindgen(method, catch)]
+    fn transfer(this: &Buffer, length: u32) -> Result<(), JsValue>;
 
     #[wasm_bindgen(js_name = setTimeout)]
     pub fn set_timeout(callback: &Function, milliseconds: f64) -> i32;
@@ -42,6 +51,11 @@ pub async fn let_messages_in() {
 /// Awaits a promise whose type the web's standards give.
 pub async fn settle<T: JsCast>(promise: Promise) -> Result<T, JsValue> {
     Ok(JsFuture::from(promise).await?.unchecked_into())
+}
+
+/// Frees bytes now, where the browser can. A worker at rest collects no garbage.
+pub fn release(bytes: Uint8Array) {
+    _ = bytes.buffer().unchecked_ref::<Buffer>().transfer(0);
 }
 
 pub fn message_of(error: &JsValue) -> String {

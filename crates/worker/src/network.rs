@@ -84,6 +84,7 @@ impl Transport for Network {
         while let Some(reader) = body.reader.as_ref().filter(|_| into.len() == start) {
             let chunk: ReadableStreamReadResult = body.connection.hear(reader.read()).await?;
             match chunk.get_value().dyn_into::<Uint8Array>() {
+                // Not released: these prompt the collector, which frees Chromium's own copies too.
                 Ok(bytes) => {
                     into.resize(start + bytes.length() as usize, 0);
                     bytes.copy_to(&mut into[start..]);

@@ -8,16 +8,6 @@ use web_sys::{Cache, Response};
 
 use crate::host::{self, settle};
 
-#[wasm_bindgen]
-extern "C" {
-    /// web-sys would pass a view of the wasm memory, which a response refuses if that is shared.
-    #[wasm_bindgen(js_name = Response)]
-    type BytesResponse;
-
-    #[wasm_bindgen(constructor, js_class = Response)]
-    fn new(body: &Uint8Array) -> BytesResponse;
-}
-
 /// The cache, or why the browser gives none.
 pub struct Storage(Result<Cache, String>);
 
@@ -51,12 +41,11 @@ impl Store for Storage {
     }
 
     async fn put(&self, name: &str, bytes: &[u8]) -> Result<(), String> {
-        let response = BytesResponse::new(&Uint8Array::from(bytes));
-        let stored = self
-            .0
-            .as_ref()?
-            .put_with_str(&format!("/{name}"), response.unchecked_ref());
-        settle::<JsValue>(stored).await.map(drop).map_err(refusal)
+        let (cache, copy) = (self.0.as_ref()?, Uint8Array::from(bytes));
+        let stored = cache.put_with_str(&format!("/{name}"), &host::response_of(&copy));
+        let stored = settle::<JsValue>(stored).await;
+        host::release(copy);
+        stored.map(drop).map_err(refusal)
     }
 
     async fn remove(&self, name: &str) {
@@ -68,5 +57,8 @@ impl Store for Storage {
 
 pub async fn body_of(response: &Response) -> Option<Vec<u8>> {
     let buffer: JsValue = settle(response.array_buffer().ok()?).await.ok()?;
-    Some(Uint8Array::new(&buffer).to_vec())
+    let view = Uint8Array::new(&buffer);
+    let bytes = view.to_vec();
+    host::release(view);
+    Some(bytes)
 }

@@ -8,8 +8,9 @@ import { withBrowser } from "../harness/browser";
 import { FIXTURES, ROOT, setting, Site } from "../harness/site";
 import { recordCalls } from "../harness/timeline";
 import type { NamedFile } from "../pages/explore";
+import { peakMegabytes } from "./memory";
 import { timePeer } from "./peer";
-import { pageKilobytes, peakMegabytes, Visit } from "./visit";
+import { pageKilobytes, Visit } from "./visit";
 
 const TOKENS = 128;
 const PEER = process.env.DOUBLETAKE_PEER;
@@ -39,7 +40,6 @@ async function timePage(page: Page, site: Site, threads: number) {
   const first = await Visit.open(page, site, { threads: String(threads) }, true);
   const first_load_s = await first.loadSeconds();
   await first.pick("Espresso");
-  const peak_memory_mb = await peakMegabytes(page.context());
 
   let visit = await warmVisit(page, site, threads);
   const load_s = await visit.loadSeconds();
@@ -60,7 +60,6 @@ async function timePage(page: Page, site: Site, threads: number) {
     caption_tokens: reverse.tokens,
     load_s,
     first_load_s,
-    peak_memory_mb,
   };
 }
 
@@ -102,20 +101,24 @@ async function extremes(site: Site, threads: number) {
     const long_output = await visit.again();
     await visit.use("greedy", 8);
     await visit.upload(huge);
-    const peak_memory_mb = await peakMegabytes(page.context());
-    const photograph = { megabytes: huge.buffer.length / 1e6, prepare_s: await visit.prepareSeconds(), peak_memory_mb };
-    return { long_output, photograph_48_megapixels: photograph };
+    const photograph = { megabytes: huge.buffer.length / 1e6, prepare_s: await visit.prepareSeconds() };
+    return { long_output, photograph };
   });
-  const model_500m = await inNewBrowser(async (page) => {
-    const model = { model: "SmolVLM-500M-Instruct" };
-    await (await Visit.open(page, site, model, true)).pick("Espresso");
-    const peak_memory_mb = await peakMegabytes(page.context());
+  const model = { model: "SmolVLM-500M-Instruct" };
+  const larger = await inNewBrowser(async (page) => {
+    const first = await Visit.open(page, site, model, true);
+    await first.use("greedy", 32);
+    await first.pick("Espresso");
     const visit = await Visit.open(page, site, model);
     await visit.use("greedy", TOKENS);
     await visit.pick("Espresso");
-    return { ...(await visit.upload(PHOTO)), load_s: await visit.loadSeconds(), peak_memory_mb };
+    return { ...(await visit.upload(PHOTO)), load_s: await visit.loadSeconds() };
   });
-  return { ...small, model_500m };
+  return {
+    long_output: small.long_output,
+    photograph_48_megapixels: { ...small.photograph, peak_memory_mb: await peakMegabytes({}, huge.buffer) },
+    model_500m: { ...larger, peak_memory_mb: await peakMegabytes(model, PHOTO.buffer) },
+  };
 }
 
 test("time the page", async () => {
@@ -126,6 +129,7 @@ test("time the page", async () => {
   const figures = {
     ...by_threads.at(-1)?.ratios,
     page_kb: await inNewBrowser((page) => pageKilobytes(page, site)),
+    peak_memory_mb: await peakMegabytes({}, PHOTO.buffer),
     by_threads,
     extremes: process.env.DOUBLETAKE_EXTREMES ? await extremes(site, cores) : undefined,
     processor: cpus()[0].model,

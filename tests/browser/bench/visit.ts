@@ -1,7 +1,6 @@
-import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 
-import { type BrowserContext, expect, type Page } from "@playwright/test";
+import { expect, type Page } from "@playwright/test";
 
 import type { Site } from "../harness";
 import { type Call, lastCall } from "../harness/timeline";
@@ -74,15 +73,6 @@ function figuresOf({ sent, done = NaN, tokens }: Call): RunFigures {
   const [first, last] = [tokens[0].at, tokens[tokens.length - 1].at];
   const tokens_per_s = (tokens.length - 1) / (last - first);
   return { first_token_s: first - sent, tokens_per_s, seconds: done - sent, tokens: tokens.length };
-}
-
-/** The most memory that the tab's process, workers included, has had resident. Only Linux tells. */
-export async function peakMegabytes(context: BrowserContext): Promise<number | null> {
-  const session = await context.browser()?.newBrowserCDPSession();
-  if (!session || process.platform !== "linux") return null;
-  const { processInfo } = await session.send("SystemInfo.getProcessInfo");
-  const peak = (id: number) => Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${id}/status`, "utf8"))?.[1]) * 1024;
-  return Math.max(...processInfo.filter(({ type }) => type === "renderer").map(({ id }) => peak(id))) / 1e6;
 }
 
 /** All that the first screen fetches but for pictures, gzipped. */

@@ -58,7 +58,8 @@ struct Open<Body> {
 /// What to read of a file.
 #[derive(Clone)]
 pub enum Part {
-    Exactly(Range<u64>),
+    /// The request goes on to `ahead`, for the next read.
+    Exactly { range: Range<u64>, ahead: u64 },
     /// The start of the file, or all of a shorter one.
     First(u64),
     /// All of a file that is no longer than this. It asks for no range, so it may come compressed.
@@ -81,7 +82,7 @@ impl<'a, T: Transport> Remote<'a, T> {
         mut on_bytes: impl FnMut(u64),
     ) -> Result<Vec<u8>, FetchError> {
         let mut bytes = Vec::new();
-        if let Part::Exactly(range) = &part {
+        if let Part::Exactly { range, .. } = &part {
             bytes.reserve_exact((range.end - range.start) as usize);
         }
         let mut tries = 0;
@@ -128,17 +129,15 @@ impl<'a, T: Transport> Remote<'a, T> {
         bytes: &mut Vec<u8>,
         on_bytes: &mut impl FnMut(u64),
     ) -> Result<(), Fault> {
-        let range = match part {
-            Part::Exactly(range) => range.clone(),
-            Part::First(end) | Part::Whole(end) => 0..*end,
+        let (range, ahead) = match part {
+            Part::Exactly { range, ahead } => (range.clone(), Some(*ahead)),
+            Part::First(end) => (0..*end, Some(*end)),
+            Part::Whole(end) => (0..*end, None),
         };
         let mut at = range.start + bytes.len() as u64;
         let mut open = match self.open.take() {
-            Some(open) if open.span.contains(&at) => open,
-            _ => {
-                self.request(Some(at..range.end).filter(|_| !matches!(part, Part::Whole(_))))
-                    .await?
-            }
+            Some(open) if open.span.start <= at && range.end <= open.span.end => open,
+            _ => self.request(ahead.map(|end| at..end)).await?,
         };
         while at < range.end {
             if open.unread.is_empty()
@@ -149,7 +148,7 @@ impl<'a, T: Transport> Remote<'a, T> {
                     == 0
             {
                 return match part {
-                    Part::Exactly(_) => Err(Fault::Passing("the file is cut short".into())),
+                    Part::Exactly { .. } => Err(Fault::Passing("the file is cut short".into())),
                     _ => Ok(()),
                 };
             }

@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 
 /// One matrix of bf16 that is large enough for three pieces.
 static WEIGHTS: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    let (rows, columns) = (44_000, 1024);
+    let (rows, columns) = (11_000, 1024);
     let bytes = rows * columns * 2;
     let header = format!(
         r#"{{"w":{{"dtype":"BF16","shape":[{rows},{columns}],"data_offsets":[0,{bytes}]}}}}"#
@@ -221,7 +221,7 @@ fn resumes_after_blips_without_fetching_anything_twice() {
         Act::CutAfter(9),
     ]);
     downloaded(&server, Memory::default());
-    assert!(server.share_sent() < 1.02);
+    assert!(server.share_sent() < 1.05);
 }
 
 #[test]
@@ -238,11 +238,11 @@ fn reads_the_file_once_from_a_server_without_ranges() {
         ..Server::new(&[])
     };
     downloaded(&server, Memory::default());
-    assert!(server.share_sent() < 1.02);
+    assert!(server.share_sent() < 1.05);
 
     let cut = Server {
         ignores_ranges: true,
-        ..Server::new(&[Act::Serve, Act::CutAfter(50_000_000)])
+        ..Server::new(&[Act::Serve, Act::CutAfter(15_000_000)])
     };
     downloaded(&cut, Memory::default());
 }
@@ -250,7 +250,13 @@ fn reads_the_file_once_from_a_server_without_ranges() {
 #[test]
 fn gives_up_with_the_cause_and_resumes_next_time() {
     let store = Memory::default();
-    let server = Server::new(&[&[Act::Serve; 3][..], &[Act::Unreachable; 50]].concat());
+    let server = Server::new(
+        &[
+            &[Act::Serve, Act::CutAfter(22_000_000)][..],
+            &[Act::Unreachable; 50],
+        ]
+        .concat(),
+    );
     assert_eq!(
         failure(&server, &store),
         "cannot get hub/model.safetensors: no network"
@@ -259,7 +265,7 @@ fn gives_up_with_the_cause_and_resumes_next_time() {
 
     let later = Server::new(&[]);
     downloaded(&later, store);
-    assert!(later.share_sent() < 0.1);
+    assert!(later.share_sent() < 0.15);
 }
 
 #[test]
@@ -291,7 +297,7 @@ fn keeps_no_error_page() {
 fn keeps_nothing_of_weights_with_another_hash() {
     let (mut server, store) = (Server::new(&[]), Memory::default());
     let mut altered = WEIGHTS.clone();
-    altered[60_000_001] ^= 1;
+    altered[15_000_001] ^= 1;
     server.files.insert("hub/model.safetensors".into(), altered);
     assert!(failure(&server, &store).contains("SHA-256"));
     assert!(store.files.borrow().is_empty());
@@ -308,7 +314,7 @@ fn replaces_a_damaged_stored_piece() {
         .unwrap()[9_999] ^= 1;
     let server = Server::new(&[]);
     assert!(*downloaded(&server, store).files.borrow() == intact);
-    assert!(server.share_sent() < 0.1);
+    assert!(server.share_sent() < 0.15);
 }
 
 #[test]
@@ -364,7 +370,7 @@ fn starts_an_unpinned_download_again() {
     assert!(
         get(
             &unpinned,
-            &Server::new(&[Act::Serve, Act::Serve, Act::Status(403)]),
+            &Server::new(&[Act::Serve, Act::CutAfter(15_000_000), Act::Status(403)]),
             &store
         )
         .is_err()
