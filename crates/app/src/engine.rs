@@ -10,6 +10,7 @@ use std::{cell::RefCell, rc::Rc};
 pub use device::{Device, DeviceChoice, Ready, load};
 use link::Link;
 pub use stored::{Download, delete, needed_download, stored};
+use trace::catalog::{TEXT_ENCODER, TEXT_ENCODER_PRECISION};
 use trace::protocol::{Call, Failure, FailureKind, Lane, Load, Progress};
 
 #[derive(Default)]
@@ -34,7 +35,32 @@ pub async fn ask<C: Call>(
         Lane::Scorer => scorer()?,
         Lane::Once => Link::start(Device::Cpu, 1)?,
     };
-    link.ask(call, &mut on_progress).await
+    let mut has_downloaded = false;
+    let mut report = |progress| {
+        has_downloaded |= matches!(
+            progress,
+            Progress::Weights {
+                downloading: true,
+                ..
+            }
+        );
+        on_progress(progress);
+    };
+    let answer = link.ask(call, &mut report).await;
+    if C::LANE == Lane::Scorer && has_downloaded {
+        retire_scorer().await;
+    }
+    answer
+}
+
+/// A download leaves 100 MB behind in a worker. One that starts from storage does without.
+async fn retire_scorer() {
+    if needed_download(TEXT_ENCODER.name, TEXT_ENCODER_PRECISION)
+        .await
+        .is_none()
+    {
+        WORKERS.with_borrow_mut(|workers| workers.scorer = None);
+    }
 }
 
 /// Stops whatever the model is doing, its download included.
