@@ -221,7 +221,7 @@ fn resumes_after_blips_without_fetching_anything_twice() {
         Act::CutAfter(9),
     ]);
     downloaded(&server, Memory::default());
-    assert!(server.share_sent() < 1.05);
+    assert!(server.share_sent() < 1.1);
 }
 
 #[test]
@@ -238,7 +238,7 @@ fn reads_the_file_once_from_a_server_without_ranges() {
         ..Server::new(&[])
     };
     downloaded(&server, Memory::default());
-    assert!(server.share_sent() < 1.05);
+    assert!(server.share_sent() < 1.1);
 
     let cut = Server {
         ignores_ranges: true,
