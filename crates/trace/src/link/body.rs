@@ -3,8 +3,8 @@
 
 use super::wire::{Reader, Writer, malformed};
 use crate::{
-    Check, Cut, CutReason, End, EndReason, Event, FormatError, MAX_TOKENS, Outcome, Picture,
-    Rewind, RewindReason, Run, Settings, Source, Token,
+    Check, Cut, CutReason, End, EndReason, Event, FormatError, MAX_TOKENS, Method, Outcome,
+    Picture, Rewind, RewindReason, Run, Settings, Source, Token,
     format::{MAX_EVENTS, MAX_TOKEN_BYTES},
     score::Score,
 };
@@ -144,7 +144,7 @@ fn write_settings(out: &mut Writer, settings: &Settings) {
     out.text(settings.method);
     out.size(settings.values.len());
     for (key, value) in &settings.values {
-        out.text(key);
+        out.number(key_code(key));
         out.text(value);
     }
     out.number(settings.seed);
@@ -155,14 +155,24 @@ fn write_settings(out: &mut Writer, settings: &Settings) {
     }
 }
 
+/// Two bytes stand for a setting's key, and stay the same as settings are added or reordered.
+fn key_code(key: &str) -> u64 {
+    u64::from(crc32fast::hash(key.as_bytes()) >> 18)
+}
+
 fn read_settings(input: &mut Reader) -> Read<Settings> {
+    let prompt = input.text()?;
+    let method: Method = input.text::<String>()?.parse()?;
+    let values = input.list(100, |input| {
+        let code: u64 = input.number()?;
+        let setting = method.settings().iter().find(|it| key_code(it.key) == code);
+        let setting = setting.ok_or_else(|| FormatError::invalid("it has an unknown setting"))?;
+        Ok((setting.key.to_owned(), input.text()?))
+    })?;
     Ok(Settings {
-        prompt: input.text()?,
-        method: input.text::<String>()?.parse()?,
-        values: input
-            .list(100, |input| Ok((input.text()?, input.text()?)))?
-            .into_iter()
-            .collect(),
+        prompt,
+        method,
+        values: values.into_iter().collect(),
         seed: input.number()?,
         max_tokens: input.number()?,
         prefix: input.list(MAX_TOKENS, Reader::number)?,
@@ -217,16 +227,18 @@ fn write_events(out: &mut Writer, events: &[Event]) {
         }
     }
     out.size(spellings.len());
-    spellings.iter().for_each(|(_, bytes)| out.bytes(bytes));
+    spellings.iter().for_each(|(_, bytes)| out.spelling(bytes));
+    out.number(0);
     spellings.iter().for_each(|&(id, _)| out.number(id.into()));
     out.size(entropies.len());
-    entropies.iter().for_each(|&level| out.number(level.into()));
+    entropies.iter().for_each(|&level| out.level(level));
     out.size(events.len());
     out.0.extend(order.0);
 }
 
 fn read_events(input: &mut Reader) -> Read<Vec<Event>> {
-    let spellings = input.list(MAX_EVENTS, Reader::bytes)?;
+    let spellings = input.list(MAX_EVENTS, Reader::spelling)?;
+    input.zero()?;
     // Checked before a spelling is copied for each use of it.
     if spellings.iter().any(|bytes| bytes.len() > MAX_TOKEN_BYTES) {
         return Err(FormatError::TooLarge);
@@ -236,7 +248,7 @@ fn read_events(input: &mut Reader) -> Read<Vec<Event>> {
         .map(|_| input.number())
         .collect::<Read<Vec<u32>>>()?;
     let mut entropies = input
-        .list(MAX_EVENTS, Reader::number)?
+        .list(MAX_EVENTS, Reader::level)?
         .into_iter()
         .map(entropy);
     let mut new_places = 0..;

@@ -1,5 +1,8 @@
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
-use doubletake_trace::{Event, FormatError, MAX_INFLATED, MAX_JPEG, Outcome, Picture, Run, link};
+use doubletake_trace::{
+    Event, FormatError, MAX_INFLATED, MAX_JPEG, Method, Outcome, Picture, Run, Settings, Token,
+    link,
+};
 use proptest::prelude::*;
 
 use crate::runs::{any_run, check, cut, rewind, sample};
@@ -62,6 +65,18 @@ fn every_changed_character_is_noticed() {
             },
         );
         assert_eq!(link::decode(&text), Err(FormatError::Altered), "{at}");
+    }
+}
+
+#[test]
+fn entropies_keep_two_decimals() {
+    for entropy in [0.0, 2.54, 2.55, 5.1, 10.8] {
+        let events = vec![Event::Token(Token {
+            entropy,
+            ..Token::default()
+        })];
+        let run = Run { events, ..sample() };
+        assert_eq!(link::decode(&link::encode(&run)), Ok(run));
     }
 }
 
@@ -164,5 +179,20 @@ proptest! {
     #[test]
     fn any_text_comes_back(text in ".*") {
         prop_assert_eq!(link::unpack_text(&link::pack_text(&text)), Ok(text));
+    }
+}
+
+#[test]
+fn every_setting_of_every_method_comes_back() {
+    for method in Method::ALL {
+        let settings = Settings::new(method).resolved(None);
+        let run = Run {
+            settings,
+            ..sample()
+        };
+        assert_eq!(
+            link::decode(&link::encode(&run)).unwrap().settings,
+            run.settings
+        );
     }
 }

@@ -113,7 +113,7 @@ pub fn sample() -> Run {
 pub fn any_run() -> impl Strategy<Value = Run> {
     let step = (
         0..10u8,
-        prop::collection::vec(any::<u8>(), 0..4),
+        prop::collection::vec(prop_oneof![Just(b' '), Just(0), any::<u8>()], 0..4),
         any::<prop::sample::Index>(),
         0.0..=1.0f32,
     );
