@@ -22,13 +22,12 @@ use crate::{
 /// The paper's cap on how far failures raise the temperature.
 const MOST_HEAT: f64 = 0.5;
 
-const SECOND_ROUND_REQUEST: &str =
-    "If the question asks about something that is not in the image, say so instead of answering.";
-
 pub async fn run<M: Model>(draft: &mut Draft<'_, M>) -> Result<EndReason, DecodeError> {
     let settings = draft.settings;
     let mut state = State {
         tau: settings.get(&TAU) as f32,
+        question: settings.prompt.clone(),
+        second_round: second_round(&settings.prompt).filter(|_| settings.is_on(&SECOND_ROUND)),
         ..State::default()
     };
     loop {
@@ -44,7 +43,7 @@ pub async fn run<M: Model>(draft: &mut Draft<'_, M>) -> Result<EndReason, Decode
             }
         };
         let sentence = draft.answer.sentence_start(fault.blamed).max(draft.given());
-        if state.rewinds >= settings.get(&TOTAL_ATTEMPTS) as u32 {
+        if state.is_out_of_attempts(settings, sentence) {
             draft.cut(sentence, CutReason::Doubted);
             return Ok(EndReason::OutOfAttempts);
         }
@@ -65,7 +64,9 @@ struct State {
     /// The start and fork of the last sentence that was given up.
     given_up: Option<(usize, usize)>,
     rewinds: u32,
-    in_second_round: bool,
+    question: String,
+    /// The question to ask instead, until it has been.
+    second_round: Option<String>,
     suspects: Suspects,
     forks: Forks,
 }
@@ -103,19 +104,17 @@ impl State {
         sentence: usize,
     ) -> RewindReason {
         let settings = draft.settings;
+        let gives_up = self.is_last_local_attempt(settings);
+        let may_ask_again = self.second_round.is_some() && sentence == 0;
         self.failures += 1;
         self.rewinds += 1;
-        let gives_up = self
-            .failures
-            .is_multiple_of(settings.get(&LOCAL_ATTEMPTS) as u32);
-        let may_ask_again = settings.is_on(&SECOND_ROUND) && !self.in_second_round && sentence == 0;
         let (forks, suspects) = (&mut self.forks, &self.suspects);
 
         let (reason, to, fork) = if fault.is_loop {
             let fork = forks.choose(draft, suspects, sentence..=fault.blamed, Lean::Early);
             (RewindReason::Loop, sentence, fork)
         } else if may_ask_again && (gives_up || fault.is_premise) {
-            self.in_second_round = true;
+            self.question = self.second_round.take().unwrap_or_default();
             (RewindReason::SecondRound, 0, fault.blamed)
         } else if (gives_up || self.failures > 1)
             && let Some(ending) = draft.ending(fault.start)
@@ -163,12 +162,23 @@ impl State {
         reason
     }
 
-    /// The user's question, rewritten as the paper does if the settings ask for that.
+    fn is_last_local_attempt(&self, settings: &Settings) -> bool {
+        (self.failures + 1).is_multiple_of(settings.get(&LOCAL_ATTEMPTS) as u32)
+    }
+
+    /// Whether a failure in the sentence that starts at `sentence` ends the run. A question whose
+    /// first sentence is given up gets no answer, since the guesses that remain are worse still.
+    fn is_out_of_attempts(&self, settings: &Settings, sentence: usize) -> bool {
+        let is_unanswerable = settings.prompt.trim_end().ends_with('?')
+            && sentence == 0
+            && self.second_round.is_none()
+            && self.is_last_local_attempt(settings);
+        is_unanswerable || self.rewinds >= settings.get(&TOTAL_ATTEMPTS) as u32
+    }
+
+    /// The question, with the paper's hint if the settings ask for it.
     fn question(&self, settings: &Settings) -> String {
-        let mut question = settings.prompt.clone();
-        if self.in_second_round {
-            question = format!("{question} {SECOND_ROUND_REQUEST}");
-        }
+        let mut question = self.question.clone();
         let latest = self.suspects.latest(5);
         if settings.is_on(&HINT) && !latest.is_empty() {
             let phrases = latest.join(", ");
@@ -181,4 +191,21 @@ impl State {
 fn temperature(settings: &Settings, failures: u32) -> f32 {
     let heat = f64::from(failures) * settings.get(&TEMPERATURE_STEP);
     (settings.get(&TEMPERATURE) + heat.min(MOST_HEAT)) as f32
+}
+
+/// The paper asks the model to name a false premise. One this small cannot follow that, but it
+/// can say whether the thing that the question names is there.
+fn second_round(prompt: &str) -> Option<String> {
+    let mut phrases = concepts::phrases(prompt).into_iter();
+    let noun = phrases
+        .rfind(|phrase| phrase.checkable && !phrase.predicate)?
+        .head;
+    let article = if noun.starts_with(['a', 'e', 'i', 'o', 'u']) {
+        "an"
+    } else {
+        "a"
+    };
+    Some(format!(
+        "Is there {article} {noun} in the image? If so: {prompt}"
+    ))
 }

@@ -126,7 +126,7 @@ pub const HINT: Setting = Setting {
 pub const SECOND_ROUND: Setting = Setting {
     key: "second_round",
     label: "Second round",
-    help: "If no sentence survives, ask once more: for what is wrong with the question, not for its answer.",
+    help: "If the first sentence fails, ask once more: whether the thing that the question names is there at all.",
     kind: Kind::Switch,
     min: 0.0,
     max: 1.0,

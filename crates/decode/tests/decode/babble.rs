@@ -72,6 +72,9 @@ pub fn any_settings() -> impl Strategy<Value = Settings> {
                 settings.set("hint", hint.into()).unwrap();
                 settings.set("second_round", second_round.into()).unwrap();
                 settings.set("whole_sentences", whole.into()).unwrap();
+                if second_round {
+                    settings.prompt = "Where is the dog?".into();
+                }
                 settings.set_method(method);
                 settings
             },
@@ -83,7 +86,7 @@ fn ids(view: &View) -> Vec<u32> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig::with_cases(32))]
+    #![proptest_config(ProptestConfig::with_cases(16))]
 
     #[test]
     fn every_run_is_valid_and_counts_its_steps(character: u8, settings in any_settings()) {

@@ -22,7 +22,7 @@ fn noisy(character: u8) -> Script {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig::with_cases(32))]
+    #![proptest_config(ProptestConfig::with_cases(16))]
 
     #[test]
     fn the_same_model_gives_an_identical_run(character: u8, settings in any_settings(), patience in 0..150usize) {

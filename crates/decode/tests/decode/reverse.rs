@@ -203,6 +203,29 @@ fn the_second_round_follows_a_doubted_premise() {
     });
     assert_eq!(view.text(), "There is no dog.");
     assert_eq!(rewinds(&view)[0].reason, RewindReason::SecondRound);
+    assert_eq!(
+        model.questions[1],
+        format!("Is there a dog in the image? If so: {question}")
+    );
+}
+
+#[test]
+fn a_question_gets_no_answer_rather_than_a_desperate_one() {
+    let lines = [
+        (9.0, " A dog."),
+        (8.0, " A cat."),
+        (7.0, " A horse."),
+        (1.0, " Yes."),
+    ];
+    let mut model = Script::of(&lines).doubting(&["dog", "cat", "horse"]);
+    let view = model.view(&Settings {
+        prompt: "What is this?".into(),
+        ..cold(&[])
+    });
+    assert_eq!(
+        (&*view.text(), view.end.unwrap().reason),
+        ("", EndReason::OutOfAttempts)
+    );
 }
 
 #[test]
