@@ -15,8 +15,8 @@ use crate::gallery::{Entry, GALLERY};
 use crate::options::{ModelOptions, read};
 use crate::output::{print, progress};
 
-/// The grid's values of τ, beside the verifier's own.
-const OTHER_TAUS: [f64; 3] = [0.05, 0.15, 0.7];
+/// The verifier's own τ takes the place of the nearest of these.
+const TAUS: [f64; 4] = [0.15, 0.3, 0.5, 0.8];
 const SAMPLE_TEMPERATURES: [f64; 3] = [0.3, 0.7, 1.2];
 const REVERSE_TEMPERATURES: [f64; 2] = [0.0, 0.7];
 
@@ -134,11 +134,12 @@ fn grid(default_tau: f64) -> Vec<Point> {
     grid.extend(
         SAMPLE_TEMPERATURES.map(|temperature| point(Method::Sample, None, Some(temperature))),
     );
-    for tau in OTHER_TAUS
-        .into_iter()
-        .filter(|&tau| tau != default_tau)
-        .chain([default_tau])
-    {
+    let mut taus = TAUS;
+    let gap = |tau: f64| (tau - default_tau).abs();
+    if let Some(nearest) = taus.iter_mut().min_by(|a, b| gap(**a).total_cmp(&gap(**b))) {
+        *nearest = default_tau;
+    }
+    for tau in taus {
         grid.extend(
             REVERSE_TEMPERATURES
                 .map(|temperature| point(Method::Reverse, Some(tau), Some(temperature))),
