@@ -191,7 +191,7 @@ fn happening(view: &View, events: &[Event], tau: f64) -> Line {
                 RewindReason::Ending => "Several failures in a row, so the sentence ends early",
                 RewindReason::Loop => "The sentence was said before, so it is taken back",
                 RewindReason::SecondRound => {
-                    "No sentence survived, so the model is asked what is wrong with the question"
+                    "No sentence survived, so the model is asked again, about the question's premise"
                 }
             };
             format!(
