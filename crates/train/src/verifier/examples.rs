@@ -29,9 +29,10 @@ struct Label {
     from: usize,
 }
 
-pub fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
+/// The weight of the model's own phrases with sure labels: they are what the head will meet.
+const OWN: f32 = 2.0;
+/// The weight of a phrase that the model was made to read.
+const FORCED: f32 = 0.5;
 
 /// Phrases that name a `withheld` class give no example.
 pub fn examples<'a>(
@@ -67,7 +68,7 @@ pub fn examples<'a>(
                 let repeat = if is_first || phrase.predicate {
                     1.0
                 } else {
-                    knob("REPEAT", 0.3)
+                    0.3
                 };
                 let tokens = passage.tokens(&(label.from.max(phrase.span.start)..phrase.span.end));
                 for token in tokens.start.max(passage.first)..tokens.end {
@@ -77,9 +78,7 @@ pub fn examples<'a>(
                         features: passage.features(token),
                         picture: index,
                         target: label.target,
-                        weight: label.weight
-                            * repeat
-                            * if is_last { 1.0 } else { knob("INNER", 0.15) },
+                        weight: label.weight * repeat * if is_last { 1.0 } else { 0.15 },
                         is_first_mention: is_first_mention && is_last,
                     });
                 }
@@ -118,44 +117,41 @@ fn label(
         .all(|(support, _)| *support == Support::Present);
 
     match &passage.origin {
-        Origin::Human => whole(0.0, knob("HUMAN", 0.5)),
+        Origin::Human => whole(0.0, FORCED),
         Origin::Falsified(span) => {
             let is_changed = span.start < phrase.span.end && phrase.span.start < span.end;
             is_changed.then_some(Label {
                 target: 0.97,
-                weight: knob("FALSIFIED", 0.5),
+                weight: FORCED,
                 from: span.start,
             })
         }
         Origin::Answer => {
-            whole(f32::from(noun == Support::Absent), 0.5).filter(|_| noun != Support::Unknown)
+            whole(f32::from(noun == Support::Absent), FORCED).filter(|_| noun != Support::Unknown)
         }
         Origin::Own => match (noun, wrong) {
-            (Support::Absent, _) => whole(1.0, knob("OWN", 2.0)),
+            (Support::Absent, _) => whole(1.0, OWN),
             (Support::Present, Some(&(_, from))) => Some(Label {
                 target: 0.7,
                 weight: 0.5,
                 from,
             }),
-            (Support::Present, None) if !phrase.predicate || is_confirmed => {
-                whole(0.0, knob("OWN", 2.0))
-            }
+            (Support::Present, None) if !phrase.predicate || is_confirmed => whole(0.0, OWN),
             // Most of what the model says and no label covers is true. Without these the head
             // would see clothes, walls and skies mainly as swapped words.
-            _ => whole(knob("PRIOR", 0.2), knob("UNKNOWN", 0.15)),
+            _ => whole(0.2, 0.15),
         },
         Origin::Borrowed(name) => {
-            let weight = knob("BORROWED", 0.5);
             match (noun, wrong) {
-                (Support::Absent, _) => whole(1.0, weight),
+                (Support::Absent, _) => whole(1.0, FORCED),
                 (Support::Present, Some(&(_, from))) => Some(Label {
                     target: 0.85,
-                    weight,
+                    weight: FORCED,
                     from,
                 }),
-                (Support::Present, None) => whole(0.0, weight).filter(|_| is_confirmed),
+                (Support::Present, None) => whole(0.0, FORCED).filter(|_| is_confirmed),
                 // Worth naming in the other picture, and named by nobody in this one.
-                (Support::Unknown, _) => whole(0.75, weight * knob("UNSAID", 0.6)).filter(|_| {
+                (Support::Unknown, _) => whole(0.75, FORCED * 0.6).filter(|_| {
                     let is_unsaid =
                         !evidence.picture.captions.is_empty() && !evidence.may_show(&phrase.head);
                     is_unsaid

@@ -13,7 +13,7 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
-use super::examples::{Example, knob};
+use super::examples::Example;
 use crate::Progress;
 use crate::statistics::{calibrate, sigmoid};
 
@@ -21,6 +21,11 @@ const MEMBERS: usize = 8;
 const MEMBER_WIDTH: usize = 8;
 pub const HIDDEN: usize = MEMBERS * MEMBER_WIDTH;
 const BATCH: usize = 256;
+const EPOCHS: usize = 6;
+/// At the first step. It falls evenly to zero.
+const RATE: f64 = 1e-3;
+/// On the sum of squared weights.
+const PENALTY: f32 = 0.005;
 
 #[derive(Module, Debug)]
 struct Head {
@@ -137,30 +142,6 @@ pub fn fit(examples: &[Example], progress: Progress) -> (Parameters, Vec<(f32, b
         unseen.extend(mentions.iter().zip(logits.chunks(MEMBERS)).map(case));
     }
     let (slope, offset) = calibrate(&unseen);
-    if knob("DEBUG", 0.0) > 0.0 {
-        let all: Vec<_> = examples.iter().filter(|e| e.weight > 0.2).collect();
-        let mut groups: std::collections::BTreeMap<String, Vec<f32>> = Default::default();
-        for chunk in all.chunks(BATCH) {
-            let logits = values(head.forward(standard.batch(chunk, &device)));
-            for (e, l) in chunk.iter().zip(logits.chunks(MEMBERS)) {
-                groups
-                    .entry(format!("t{:.2} w{:.2}", e.target, e.weight))
-                    .or_default()
-                    .push(sigmoid(slope * l[blind_member(e)] + offset));
-            }
-        }
-        eprintln!("slope {slope} offset {offset}");
-        for (k, v) in groups {
-            if v.len() > 100 {
-                eprintln!(
-                    "{k} n={} mean {:.3} >0.3: {:.3}",
-                    v.len(),
-                    v.iter().sum::<f32>() / v.len() as f32,
-                    v.iter().filter(|&&x| x > 0.3).count() as f32 / v.len() as f32
-                );
-            }
-        }
-    }
 
     let share = slope / MEMBERS as f32;
     let parameters = Parameters {
@@ -189,9 +170,8 @@ fn descend(examples: &[Example], standard: &Standard, device: &Device, progress:
     );
     let batch_weight = examples.iter().map(|example| example.weight).sum::<f32>() * BATCH as f32
         / examples.len() as f32;
-    let epochs = knob("EPOCHS", 3.0) as usize;
-    let (mut step, steps) = (0, epochs * examples.len().div_ceil(BATCH));
-    for _ in 0..epochs {
+    let (mut step, steps) = (0, EPOCHS * examples.len().div_ceil(BATCH));
+    for _ in 0..EPOCHS {
         order.shuffle(&mut random);
         for batch in order.chunks(BATCH) {
             let by_member = |value: &dyn Fn(&Example, usize) -> f32| {
@@ -214,17 +194,11 @@ fn descend(examples: &[Example], standard: &Standard, device: &Device, progress:
 
             let logits = head.forward(standard.batch(batch, device));
             let cross_entropy = logits.clone() * (-targets + 1.0) - log_sigmoid(logits);
-            let size = head.hidden.val().square().sum()
-                + head.output.val().square().sum() * knob("OUT", 0.1);
-            let loss: Tensor<1> =
-                (cross_entropy * weights).sum() / batch_weight + size * knob("L2", 0.02);
+            let size = head.hidden.val().square().sum() + head.output.val().square().sum() * 0.1;
+            let loss: Tensor<1> = (cross_entropy * weights).sum() / batch_weight + size * PENALTY;
 
             let gradients = GradientsParams::from_grads(loss.backward(), &head);
-            head = optimizer.step(
-                f64::from(knob("RATE", 1e-3)) * (1.0 - step as f64 / steps as f64),
-                head,
-                gradients,
-            );
+            head = optimizer.step(RATE * (1.0 - step as f64 / steps as f64), head, gradients);
             step += 1;
             progress("Fitting", step, steps);
         }
