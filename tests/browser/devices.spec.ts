@@ -80,6 +80,8 @@ test.describe("with WebGPU", () => {
       expect(new Set((await calls(page, "Pace")).map((call) => call.device))).toEqual(new Set(["cpu", "gpu"]));
       await expectStatus(explore, `${winner} is faster than`);
 
+      // The scorer must be stored too, or the next visit would ask first.
+      await expect.poll(async () => (await calls(page, "Score")).at(0)?.done, { timeout: 120_000 }).toBeDefined();
       await page.goto("about:blank");
       await Explore.open(page, site, { model: TINY_MODEL }, "#/explore?load=1");
       await expect(explore.device).toHaveText(winner, { timeout: 120_000 });
