@@ -1,7 +1,7 @@
 //! The masthead's word on what runs where, and the dialog behind it.
 
 use leptos::prelude::*;
-use trace::{catalog::Manifest, protocol::Pace};
+use trace::{catalog::Manifest, protocol::Bench};
 use wasm_bindgen_futures::spawn_local;
 
 use super::{MODELS, Model, PRECISIONS, device_label, megabytes};
@@ -149,11 +149,8 @@ fn Benchmark() -> impl IntoView {
         running.set(true);
         result.set("Timing…".to_owned());
         spawn_local(async move {
-            result.try_set(match model.ask(Pace, |_| ()).await {
-                Ok(timing) => format!(
-                    "First token on a new picture after {:.2} s, then {:.1} tokens a second.",
-                    timing.first_token_s, timing.tokens_per_s
-                ),
+            result.try_set(match model.ask(Bench, |_| ()).await {
+                Ok(benchmark) => figures(&benchmark),
                 Err(failure) => sentence(&failure.message),
             });
             running.try_set(false);
@@ -166,6 +163,24 @@ fn Benchmark() -> impl IntoView {
             <p class="benchmark" role="status">{result}</p>
         </div>
     }
+}
+
+fn figures(benchmark: &trace::Benchmark) -> String {
+    let speed = benchmark.speed;
+    let mut text = format!(
+        "{}. First token on a new picture after {:.2} s, then {:.1} tokens a second.",
+        benchmark.subject, speed.first_token_s, speed.tokens_per_s
+    );
+    if let Some(enqueue_ms) = speed.enqueue_ms {
+        text += &format!(
+            " A token takes {:.0} dispatches and {:.0} readback, and {enqueue_ms:.2} ms to enqueue.",
+            speed.dispatches_per_token, speed.readbacks_per_token
+        );
+    }
+    if benchmark.scaled_down {
+        text = format!("{text} {}", trace::Benchmark::SCALED_DOWN);
+    }
+    text
 }
 
 #[component]

@@ -1,5 +1,6 @@
 //! Runs the built `doubletake` command.
 
+mod bench;
 mod download;
 mod evaluation;
 mod graph;
