@@ -60,7 +60,5 @@ pub async fn run(args: Args) -> Result<()> {
         progress("Captioning", done, names.len());
         print(line?)
     };
-    batch
-        .run((0..).zip(&names).map(|each| job(each)), go_on, show)
-        .await
+    batch.run((0..).zip(&names).map(job), go_on, show).await
 }

@@ -75,9 +75,7 @@ pub async fn run(args: Args, as_json: bool) -> Result<()> {
         progress("Checking", passages.len(), captions.len());
         anyhow::Ok(())
     };
-    batch
-        .run(by_picture.iter().map(|each| job(each)), go_on, keep)
-        .await?;
+    batch.run(by_picture.iter().map(job), go_on, keep).await?;
 
     let items = captions
         .iter()

@@ -219,9 +219,7 @@ async fn perform<'t>(
         bar.inc(1);
         result.map(|finished| runs.push(finished))
     };
-    batch
-        .run(takes.iter().map(|take| job(take)), go_on, done)
-        .await?;
+    batch.run(takes.iter().map(job), go_on, done).await?;
     bar.finish_and_clear();
     Ok(runs)
 }

@@ -125,11 +125,7 @@ async fn work(
         }
     };
     batch
-        .run(
-            unfinished.into_iter().map(|index| answer(index)),
-            go_on,
-            keep,
-        )
+        .run(unfinished.into_iter().map(answer), go_on, keep)
         .await?;
     Ok(unreadable)
 }

@@ -65,11 +65,11 @@ fn jobs_in_a_batch_give_what_they_give_alone() {
         Ok((seed, events))
     };
     let mut results = Vec::new();
-    block_on(batch.run(
-        (0..20).map(|seed| job(seed)),
-        go_on,
-        |result: Result<_, Error>| result.map(|done| results.push(done)),
-    ))
+    block_on(
+        batch.run((0..20).map(job), go_on, |result: Result<_, Error>| {
+            result.map(|done| results.push(done))
+        }),
+    )
     .unwrap();
 
     assert_eq!(results.len(), 20);

@@ -98,11 +98,7 @@ impl Library<'_> {
             anyhow::Ok(())
         };
         batch
-            .run(
-                corpus.pictures.iter().enumerate().map(|each| job(each)),
-                go_on,
-                keep,
-            )
+            .run(corpus.pictures.iter().enumerate().map(job), go_on, keep)
             .await?;
         Ok(all)
     }
