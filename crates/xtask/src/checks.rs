@@ -45,6 +45,7 @@ pub fn lint() -> Result<()> {
 }
 
 pub fn native_tests() -> Result<()> {
+    tools::vulkan_driver()?;
     let mut test = System.command("cargo test --release");
     test.env("DOUBLETAKE_TEST_MODELS", tools::test_models()?)
         .run()

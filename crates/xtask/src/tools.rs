@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::shell::{
     Run,
@@ -115,17 +115,32 @@ pub fn chromium() -> Result<Option<PathBuf>> {
             .map(PathBuf::from)
             .or_else(|| names.iter().find_map(|name| System.find(name)))
     };
-    let is_root = || System.command("id -u").read().as_deref() == Some("0");
-    if find().is_none() && is_root() && System.find("apt-get").is_some() {
-        System.command("apt-get update -qq").run()?;
-        let mut install = System.command("apt-get install -qq -y chromium");
-        install.env("DEBIAN_FRONTEND", "noninteractive").run()?;
+    if find().is_none() && can_use_apt() {
+        apt("chromium")?;
     }
     if find().is_none() {
         let installed = System.command("npx playwright install chromium").run();
         installed.context("could not install Chromium: install it, or set CHROME to its path")?;
     }
     Ok(find())
+}
+
+/// The native GPU tests need an adapter. Other systems always have one, and Mesa's needs no GPU.
+pub fn vulkan_driver() -> Result<()> {
+    let has_drivers =
+        |folder| fs::read_dir(folder).is_ok_and(|mut drivers| drivers.next().is_some());
+    if !cfg!(target_os = "linux")
+        || ["/usr/share/vulkan/icd.d", "/etc/vulkan/icd.d"]
+            .into_iter()
+            .any(has_drivers)
+    {
+        return Ok(());
+    }
+    ensure!(
+        can_use_apt(),
+        "the GPU tests need a Vulkan driver: install mesa-vulkan-drivers"
+    );
+    apt("mesa-vulkan-drivers")
 }
 
 /// A folder with each test model's original files, in a folder of its name.
@@ -157,6 +172,19 @@ pub fn test_model(repository: &str) -> Result<()> {
 fn has_version(program: &str, version: &str) -> bool {
     let found = Installed.command(program).arg("--version").read();
     found.is_some_and(|found| found.split_whitespace().any(|word| word == version))
+}
+
+fn can_use_apt() -> bool {
+    System.find("apt-get").is_some() && System.command("id -u").read().as_deref() == Some("0")
+}
+
+fn apt(package: &str) -> Result<()> {
+    System.command("apt-get update -qq").run()?;
+    let mut install = System.command("apt-get install -qq -y");
+    install
+        .arg(package)
+        .env("DEBIAN_FRONTEND", "noninteractive")
+        .run()
 }
 
 fn cargo_install(package: &str) -> Result<()> {
