@@ -94,3 +94,19 @@ proptest! {
         prop_assert_eq!(file::open(&file::save(&run)), Ok(run));
     }
 }
+
+#[test]
+fn the_site_has_its_featured_and_default_recordings() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../www/recordings");
+    let read = |name: &str| std::fs::read(format!("{folder}/{name}")).expect(name);
+    let index: Index = serde_json::from_slice(&read("index.json")).unwrap();
+    let default = |picture: &String| index.nearest(picture, &Settings::default()).unwrap();
+    let defaults = index.pictures.iter().map(default);
+    for name in defaults.chain(index.featured.values().cloned()) {
+        let run = recordings::open(&read(&name)).unwrap();
+        assert!(
+            run.score.is_some() && run.decoder_steps().is_some(),
+            "{name}"
+        );
+    }
+}
