@@ -1,7 +1,7 @@
 //! What to run next.
 
 use leptos::prelude::*;
-use trace::method::{TAU, TEMPERATURE};
+use trace::method::TAU;
 
 use super::{Instrument, Work};
 use crate::{
@@ -26,7 +26,7 @@ pub fn Controls() -> impl IntoView {
         if key == "method" {
             instrument.preview_tau(instrument.threshold.get());
         }
-        if snaps.get() && ["method", TAU.key, TEMPERATURE.key].contains(&key) {
+        if snaps.get() && (key == "method" || stops.run(key).is_some()) {
             instrument.apply();
         }
     };
