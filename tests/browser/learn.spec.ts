@@ -36,6 +36,14 @@ test("a lesson's figures are those of the run on show", async ({ page, site }) =
   }
 });
 
+test("the miss and the false alarm are what the lesson says they are", async ({ page, site }) => {
+  const explore = await Explore.open(page, site, {}, "#/learn/verify?recording=miss");
+  await expect(page.locator(".check")).toContainText(/“a pomegranate”.*“a black space helmet”/);
+  await expect(explore.transcript).toContainText("a pomegranate✓");
+  await page.getByRole("link", { name: "a false alarm" }).click();
+  await expect(explore.transcript).toContainText("a black space helmet✗");
+});
+
 test.describe(() => {
   // The service worker would answer before the stand-in files do.
   test.use({ serviceWorkers: "block" });

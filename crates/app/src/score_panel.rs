@@ -38,7 +38,10 @@ pub fn ScorePanel(#[prop(into)] score: Signal<Score>) -> impl IntoView {
                 <ConceptList score title="○ Omitted" status=Status::Omitted />
             </div>
         </Show>
-        <p class="note">{CAVEAT}</p>
+        <p class="note">
+            {CAVEAT}
+            " An absent object counts once, however much is said of it, so even a poor caption scores well above 0."
+        </p>
     }
 }
 

@@ -48,7 +48,7 @@ pub fn Framed() -> impl IntoView {
         <div class="frame">
             <div class="canvas">{image} {move || attention.get().map(veil)}</div>
             <p class="attention-note" hidden=move || attention.read().is_none()>
-                "Bright is where attention fell. It is not proof."
+                "Bright shows attention. It is not proof."
             </p>
         </div>
     }

@@ -202,7 +202,7 @@ impl Sheet {
                 self.stroke(&rule(left, -6.0), DOUBT, "");
             }
             Kind::Token { heat, .. } => {
-                self.fill(&block(x), HEAT, [0.0, 0.14, 0.3, 0.5, 0.75, 1.0][heat]);
+                self.fill(&block(x), HEAT, [0.0, 0.07, 0.16, 0.29, 0.48, 0.8][heat]);
                 self.text(&piece.text, x, y, BODY, INK);
                 let line = rule(left, 7.0);
                 match piece.judgement {
