@@ -1,5 +1,8 @@
 //! The instrument's calls of the model.
 
+use std::cell::Cell;
+
+use gloo_timers::callback::Timeout;
 use leptos::prelude::*;
 use trace::{
     End, EndReason, Event, Fingerprint, Method, Picture, Run, Settings, Verdict,
@@ -10,6 +13,13 @@ use wasm_bindgen_futures::spawn_local;
 
 use super::{Instrument, Origin, Subject, Work};
 use crate::{browser, route::Route};
+
+/// A live run is drawn this often. Drawing each token would take a core from the model.
+const REDRAW_MS: u32 = 160;
+
+thread_local! {
+    static REDRAW_DUE: Cell<bool> = const { Cell::new(false) };
+}
 
 impl Instrument {
     /// Describes the picture on this device.
@@ -141,8 +151,16 @@ impl Instrument {
     }
 
     fn append(self, event: Event) {
-        if let Some(run) = &mut *self.run.write() {
+        if let Some(run) = &mut *self.run.write_untracked() {
             run.events.push(event);
+        }
+        if !REDRAW_DUE.replace(true) {
+            let is_first = self.player.length.get_untracked() == 0;
+            let redraw = move || {
+                REDRAW_DUE.set(false);
+                self.run.notify();
+            };
+            Timeout::new(if is_first { 0 } else { REDRAW_MS }, redraw).forget();
         }
     }
 

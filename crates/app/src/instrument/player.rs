@@ -50,7 +50,13 @@ impl Player {
             let run = run.read_untracked();
             let last = playhead.checked_sub(1);
             let last = last.and_then(|last| run.as_ref()?.events.get(last));
-            let advance = move || player.playhead.set(playhead + 1);
+            // Events that take no time are passed in one move, and so drawn once.
+            let ahead = run.as_ref()?.events.get(playhead..)?;
+            let pause = ahead
+                .iter()
+                .position(|event| dwell(Some(event), live.get()) > 0);
+            let next = playhead + pause.map_or(ahead.len(), |at| at + 1);
+            let advance = move || player.playhead.set(next);
             Some(Timeout::new(dwell(last, live.get()), advance))
         });
         player

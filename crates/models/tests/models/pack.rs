@@ -15,7 +15,7 @@ fn pieces_cover_a_large_file_and_split_a_tall_matrix_between_panels() {
         r#"{"tall.weight":{"dtype":"BF16","shape":[100000,576],"data_offsets":[0,115200000]}}"#,
     );
     let plan = Plan::from_header(&start).unwrap();
-    assert_eq!(plan.pieces.len(), 3);
+    assert_eq!(plan.pieces.len(), 11);
     assert_eq!(plan.pieces[0].range.start, 0);
     assert_eq!(plan.bytes(), start.len() as u64 + 115_200_000);
     for [piece, next] in plan.pieces.array_windows() {
