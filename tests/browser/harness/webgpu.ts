@@ -1,0 +1,71 @@
+import { readFileSync } from "node:fs";
+import path from "node:path";
+
+import type { Page, Worker } from "@playwright/test";
+
+import { DIST, type Site } from "./site";
+
+/** What a worker asked of WebGPU from one readback up to and including the next. */
+export interface Turn {
+  dispatches: number;
+  buffers: number;
+  bindGroups: number;
+}
+
+/** Has `listener` see each call of a WebGPU method, and change its arguments, before the browser does. */
+type Intercept = (type: string, method: string, listener: (target: unknown, parameters: unknown[]) => void) => void;
+
+const intercept: Intercept = (type, method, listener) => {
+  const { prototype } = Reflect.get(self, type) as { prototype: Record<string, (...all: unknown[]) => unknown> };
+  const original = prototype[method];
+  prototype[method] = function (...parameters) {
+    listener(this, parameters);
+    return original.apply(this, parameters);
+  };
+};
+
+/** Runs `script` in each worker before the engine starts. It is sent as text, so it can use nothing around it. */
+export function inWorkers(site: Site, script: (intercept: Intercept) => void): void {
+  site.host.fault = (request, response) => {
+    const file = /engine\/.*worker\.js/.exec(request.url ?? "")?.[0];
+    if (file === undefined) return false;
+    response.writeHead(200, { "Content-Type": "text/javascript" });
+    response.end(`(${script.toString()})(${intercept.toString()});\n${readFileSync(path.join(DIST, file), "utf8")}`);
+    return true;
+  };
+}
+
+/** Counts at the browser's own API, so the counts do not rest on the engine's. */
+export function recordTurns(site: Site): void {
+  inWorkers(site, (intercept) => {
+    const turns: Turn[] = [];
+    let turn = { dispatches: 0, buffers: 0, bindGroups: 0 };
+    Object.assign(self, { turns });
+    intercept("GPUComputePassEncoder", "dispatchWorkgroups", (_, grid) => {
+      turn.dispatches++;
+      if ("emptyGrids" in self) grid[0] = 0;
+    });
+    intercept("GPUDevice", "createBuffer", () => turn.buffers++);
+    intercept("GPUDevice", "createBindGroup", () => turn.bindGroups++);
+    intercept("GPUBuffer", "mapAsync", () => {
+      turns.push(turn);
+      turn = { dispatches: 0, buffers: 0, bindGroups: 0 };
+    });
+  });
+}
+
+function gpuWorker(page: Page): Worker {
+  const worker = page.workers().find((worker) => worker.url().includes("device=gpu"));
+  if (!worker) throw new Error("the page has no GPU worker");
+  return worker;
+}
+
+/** The turns since this was last called. */
+export async function takeTurns(page: Page): Promise<Turn[]> {
+  return gpuWorker(page).evaluate(() => (Reflect.get(self, "turns") as Turn[]).splice(0));
+}
+
+/** From now on dispatches compute nothing, so a software adapter takes no cores from the host's work. */
+export async function emptyGrids(page: Page): Promise<void> {
+  await gpuWorker(page).evaluate(() => Reflect.set(self, "emptyGrids", true));
+}
