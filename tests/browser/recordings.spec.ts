@@ -58,11 +58,15 @@ test("the controls snap to recordings, and Back and reload keep the view", async
 
 test("the score follows the playhead", async ({ page, site }) => {
   const explore = await Explore.open(page, site, {}, "#/explore?picture=coffee&method=greedy");
-  const [, recall] = await explore.score();
-  await expect(explore.scoring.getByRole("list", { name: "Matched" })).toContainText("cup");
+  const list = (name: string) => explore.scoring.getByRole("list", { name });
+  expect((await explore.score())[2]).toBeGreaterThan(0);
+  await expect(list("Matched")).toContainText("cup");
   await explore.playhead.fill("3");
   await expect(explore.scoring).toContainText("Of the text so far");
-  expect((await explore.score())[1]).toBeLessThan(recall);
+  // "The image depicts" names nothing. Recall need not fall: an omitted object counts only once.
+  await expect(list("Matched")).not.toContainText("cup");
+  await expect(list("Omitted")).toContainText("cup");
+  expect((await explore.score())[2]).toBe(0);
 });
 
 test("the download asks first, with size and time, and can be declined", async ({ page, site }) => {

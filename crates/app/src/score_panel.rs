@@ -40,7 +40,7 @@ pub fn ScorePanel(#[prop(into)] score: Signal<Score>) -> impl IntoView {
         </Show>
         <p class="note">
             {CAVEAT}
-            " An absent object counts once, however much is said of it, so even a poor caption scores well above 0."
+            " By the published rule an absent object counts once, however much is said of it. So a caption that says little can have a high recall, and naming a thing without its details lowers it."
         </p>
     }
 }
