@@ -10,9 +10,10 @@ use trace::{Event, Fingerprint, Settings, Source};
 use crate::{Batch, Error, Features, Session, Tile};
 
 /// The heads that come with the product. Each names the weights that it was trained for.
-const VERIFIERS: [&[u8]; 1] = [include_bytes!(
-    "../verifiers/SmolVLM-256M-Instruct.safetensors"
-)];
+const VERIFIERS: [&[u8]; 2] = [
+    include_bytes!("../verifiers/SmolVLM-256M-Instruct.safetensors"),
+    include_bytes!("../verifiers/SmolVLM-500M-Instruct.safetensors"),
+];
 
 /// Raise this when a change to the encoder or its kernels alters any bit of the features.
 const FEATURES_VERSION: u32 = 1;
