@@ -34,6 +34,8 @@ thread_local! {
 /// `hub` is the address of the model hub or a mirror, and `site` that of the page's folder.
 #[wasm_bindgen]
 pub fn start(hub: String, site: String) {
+    #[cfg(feature = "gpu")]
+    run_constructors();
     std::panic::set_hook(Box::new(|panic| {
         let message = panic.payload_as_str().unwrap_or("a panic");
         let place = panic
@@ -43,6 +45,17 @@ pub fn start(hub: String, site: String) {
         host::post(&FromWorker::Panic(format!("{message}{place}")));
     }));
     QUEUE.with_borrow_mut(|queue| queue.state = Some(State::new(Places { hub, site })));
+}
+
+/// CubeCL's compiler registers itself in static constructors. Unless the module calls them, the
+/// linker runs them all again on every call from JavaScript, which costs 20 ms a token.
+#[cfg(feature = "gpu")]
+fn run_constructors() {
+    unsafe extern "C" {
+        fn __wasm_call_ctors();
+    }
+    // SAFETY: the linker defines this function, and `start` is called once, before anything else.
+    unsafe { __wasm_call_ctors() }
 }
 
 #[wasm_bindgen]
