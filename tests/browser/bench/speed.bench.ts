@@ -97,8 +97,8 @@ async function extremes(site: Site, threads: number) {
     await (await Visit.open(page, site, {}, true)).pick("Espresso");
     const visit = await warmVisit(page, site, threads);
     await visit.use("greedy", 1024);
-    await page.getByLabel("Prompt").fill("Write a very long story about this image.");
-    const long_output = await visit.again();
+    // The model ends most answers sooner, but never this one.
+    const long_output = await visit.pick("Books and lavender");
     await visit.use("greedy", 8);
     await visit.upload(huge);
     const photograph = { megabytes: huge.buffer.length / 1e6, prepare_s: await visit.prepareSeconds() };
