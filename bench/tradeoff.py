@@ -52,9 +52,9 @@ def draw(series: dict[str, list[Point]]) -> str:
         return f'<text x="{at_x}" y="{at_y}" text-anchor="{anchor}" fill="{colour}">{words}</text>'
 
     parts = [f'<rect width="{WIDTH}" height="{HEIGHT}" fill="white"/>']
-    for chair in range(0, top + 1, 2):
-        parts.append(f'<path d="M{x(left)} {y(chair)}H{x(right)}" stroke="#e4e4e4"/>')
-        parts.append(text(MARGIN - 8, y(chair) + 4, chair, "end"))
+    for tick in range(0, top + 1, 2):
+        parts.append(f'<path d="M{x(left)} {y(tick)}H{x(right)}" stroke="#e4e4e4"/>')
+        parts.append(text(MARGIN - 8, y(tick) + 4, tick, "end"))
     parts += [text(x(tick), y(0) + 18, tick, "middle") for tick in range(left, right + 1, 5)]
     parts.append(text(WIDTH / 2, HEIGHT - 14, "Coverage, % (higher is better)", "middle"))
     name = text(-HEIGHT / 2, 18, "CHAIR_i, % (lower is better)", "middle")

@@ -97,7 +97,7 @@ async function extremes(site: Site, threads: number) {
     await (await Visit.open(page, site, {}, true)).pick("Espresso");
     const visit = await warmVisit(page, site, threads);
     await visit.use("greedy", 1024);
-    // The model ends most answers sooner, but never this one.
+    // The model ends its answers by itself. This one is long.
     const long_output = await visit.pick("Books and lavender");
     await visit.use("greedy", 8);
     await visit.upload(huge);
