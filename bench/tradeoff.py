@@ -60,12 +60,13 @@ def draw(series: dict[str, list[Point]]) -> str:
     name = text(-HEIGHT / 2, 18, "CHAIR_i, % (lower is better)", "middle")
     parts.append(f'<g transform="rotate(-90)">{name}</g>')
     for row, (method, (title, colour)) in enumerate(SERIES.items()):
-        parts.append(text(MARGIN + 8, 38 + 17 * row, f"● {title}", "start", colour))
+        parts.append(text(MARGIN + 8, y(0) - 62 + 17 * row, f"● {title}", "start", colour))
         line = " ".join(f"{x(point[0])},{y(point[1])}" for point in sorted(series[method]))
         parts.append(f'<polyline points="{line}" fill="none" stroke="{colour}"/>')
         for coverage, chair, label in series[method]:
             parts.append(f'<circle cx="{x(coverage)}" cy="{y(chair)}" r="4" fill="{colour}"/>')
-            parts.append(text(x(coverage) - 7, y(chair) - 5, label, "end", colour))
+            across, down = (36, 16) if method == "greedy" else (-7, -5)
+            parts.append(text(x(coverage) + across, y(chair) + down, label, "end", colour))
     size = f'viewBox="0 0 {WIDTH} {HEIGHT}" font-family="sans-serif" font-size="12"'
     return "\n".join([f'<svg xmlns="http://www.w3.org/2000/svg" {size}>', *parts, "</svg>"])
 
