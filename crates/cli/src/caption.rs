@@ -74,16 +74,8 @@ pub async fn run(args: Args, as_json: bool) -> Result<()> {
 
 /// Each checked phrase with its ⟨UN⟩.
 pub fn phrases(passage: &Passage) -> Value {
-    let phrase = |phrase: &trace::ShownPhrase| json!({ "text": phrase_text(passage, phrase), "un": phrase.un, "outcome": phrase.outcome });
+    let phrase = |phrase: &trace::ShownPhrase| json!({ "text": passage.phrase_text(phrase), "un": phrase.un, "outcome": phrase.outcome });
     passage.phrases.iter().map(phrase).collect()
-}
-
-pub fn phrase_text(passage: &Passage, phrase: &trace::ShownPhrase) -> String {
-    let text: String = passage.tokens[phrase.tokens.clone()]
-        .iter()
-        .map(|token| &*token.text)
-        .collect();
-    text.trim().to_owned()
 }
 
 fn report_removals(view: &View) {
@@ -101,7 +93,7 @@ fn report_removals(view: &View) {
         {
             eprintln!(
                 "{verb} \"{}\" (⟨UN⟩ {:.2})",
-                phrase_text(&gone.passage, phrase),
+                gone.passage.phrase_text(phrase),
                 phrase.un
             );
         }

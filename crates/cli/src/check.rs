@@ -10,7 +10,6 @@ use score::images::ByImage;
 use serde_json::{Value, json};
 use trace::{DEFAULT_PROMPT, Passage, View};
 
-use crate::caption::phrase_text;
 use crate::folder;
 use crate::options::ModelOptions;
 use crate::output::{print, stages};
@@ -83,7 +82,7 @@ pub async fn run(args: Args, as_json: bool) -> Result<()> {
         .zip(passages.values());
     if as_json {
         let item = |(image, passage): (_, &Passage)| {
-            let phrase = |phrase| json!({ "text": phrase_text(passage, phrase), "un": phrase.un });
+            let phrase = |phrase| json!({ "text": passage.phrase_text(phrase), "un": phrase.un });
             json!({ "image": image, "phrases": passage.phrases.iter().map(phrase).collect::<Value>() })
         };
         return print(
@@ -96,7 +95,7 @@ pub async fn run(args: Args, as_json: bool) -> Result<()> {
             print(format!(
                 "  {:.2}  {}",
                 phrase.un,
-                phrase_text(passage, phrase)
+                passage.phrase_text(phrase)
             ))?;
         }
     }
