@@ -94,12 +94,17 @@ fn build_page(out: &Path, quick: bool) -> Result<()> {
     tools::trunk()?;
     let page = root().join("target/page");
     fs::create_dir_all(&page)?;
-    Part::Page
-        .with_flags(&format!(
-            "trunk build --skip-version-check --release={}",
-            !quick
-        ))
-        .run()?;
+    let mut trunk = Part::Page.with_flags(&format!(
+        "trunk build --skip-version-check --release={}",
+        !quick
+    ));
+    if !quick {
+        // The first screen waits for the page, which is smaller when it is optimised as a whole.
+        trunk
+            .env("CARGO_PROFILE_PAGE_LTO", "fat")
+            .env("CARGO_PROFILE_PAGE_CODEGEN_UNITS", "1");
+    }
+    trunk.run()?;
     for old in entries(out)? {
         if old.is_file() && !old.ends_with(MARKER) {
             fs::remove_file(old)?;
