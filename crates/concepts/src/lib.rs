@@ -20,7 +20,7 @@ mod syntax;
 pub use graph::{Attribute, Graph, Mention, Object, Relation, Tuples, graph, merged_graph};
 pub use lexicon::Kind;
 pub use phrase::{Modifier, Phrase, phrases, phrases_from};
-pub use sentence::{sentence_start, sentences};
+pub use sentence::{hedges, sentence_start, sentences};
 
 /// A range of bytes in the text, on character boundaries.
 pub type Span = std::ops::Range<usize>;

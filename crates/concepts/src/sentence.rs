@@ -6,6 +6,19 @@ const ABBREVIATIONS: [&str; 10] = [
     "mr", "mrs", "ms", "dr", "st", "mt", "vs", "jr", "approx", "ave",
 ];
 
+/// "Appears" and "seems" are left out: models say them of what is plain to see.
+const HEDGES: [&str; 9] = [
+    "possibly",
+    "perhaps",
+    "maybe",
+    "likely",
+    "probably",
+    "presumably",
+    "may",
+    "might",
+    "could",
+];
+
 /// The sentences of `text`, without the white space around them. The last may be unfinished.
 pub fn sentences(text: &str) -> Vec<Span> {
     pieces(text, 0)
@@ -15,6 +28,23 @@ pub fn sentences(text: &str) -> Vec<Span> {
         })
         .filter(|span| span.start < span.end)
         .collect()
+}
+
+/// The parts of `text` that it is unsure of, each from a word like "possibly" to its sentence's end.
+pub fn hedges(text: &str) -> Vec<Span> {
+    let hedge = |sentence: Span| {
+        let mut at = sentence.start;
+        for piece in text[sentence.clone()].split_inclusive(char::is_whitespace) {
+            let word = piece.trim_matches(|letter: char| !letter.is_alphabetic());
+            // "May" is more often the month.
+            if word != "May" && HEDGES.iter().any(|hedge| hedge.eq_ignore_ascii_case(word)) {
+                return Some(at..sentence.end);
+            }
+            at += piece.len();
+        }
+        None
+    };
+    pieces(text, 0).filter_map(hedge).collect()
 }
 
 /// Where the sentence that holds byte `at` starts. White space belongs to the sentence after it,

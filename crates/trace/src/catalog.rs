@@ -44,7 +44,7 @@ pub const TEXT_ENCODER: Known = Known {
 };
 
 /// The precision in which the text encoder is stored and run.
-pub const TEXT_ENCODER_PRECISION: &str = "f32";
+pub const TEXT_ENCODER_PRECISION: &str = "int8";
 
 impl Known {
     /// Finds a model by `name` or `owner/name`.

@@ -1,11 +1,15 @@
 //! HalFscore's published counting rule, applied to concepts whose support is known.
 //!
-//! An entry is an attribute, a relation, or an object that has no attribute. An absent object is
-//! one error, however many entries it fills. On objects that are present, each unsupported
-//! attribute or relation is one error. An object that is partly present is treated as present by
-//! that share.
+//! An entry is an attribute, a relation, or an object that has no attribute and is the target of
+//! no relation. An absent object is one error, however many entries it fills. On objects that are
+//! present, each unsupported attribute or relation is one error. An object that is partly present
+//! is treated as present by that share.
 
 use crate::score::{Concept, Counting, Kind, Score, Side, Status, Support, Tally};
+
+/// Recall is at most this many times the share of the reference that is about objects which the
+/// caption names. The rule alone would give an empty caption half of a dense reference's entries.
+const RECALL_BOUND: f64 = 2.0;
 
 impl Score {
     /// Fills in each concept's status and cost from its support, and adds them up.
@@ -18,7 +22,9 @@ impl Score {
         let caption = side(caption, counting, Status::Invented);
         let reference = side(reference, counting, Status::Omitted);
         let [precision, recall] = [caption.tally, reference.tally]
-            .map(|tally| share(tally.entries - tally.errors(), tally.entries));
+            .map(|tally| share(tally.entries - tally.errors(), tally.entries))
+            // Rounding in the sums must not lift a score of nothing above another.
+            .map(|figure| if figure < 1e-12 { 0.0 } else { figure });
         let f = harmonic_mean(precision, recall);
         Self {
             scorer: scorer.to_owned(),
@@ -67,36 +73,47 @@ impl Score {
 fn side(mut concepts: Vec<Concept>, counting: Counting, unsupported: Status) -> Side {
     let credit = |concept: &Concept| concept.support.map_or(0.0, |support| support.credit);
     let credits: Vec<f64> = concepts.iter().map(credit).collect();
-    // The entries that an object's attributes make, which stand in for its own.
-    let mut described = vec![0; concepts.len()];
-    for attribute in concepts.iter().filter(|each| each.kind == Kind::Attribute) {
-        if let Some(entries) = attribute
-            .objects
-            .first()
-            .and_then(|&object| described.get_mut(object))
-        {
-            *entries = attribute.weight.saturating_add(*entries);
-        }
-    }
-
-    let mut tally = Tally::default();
-    for (index, concept) in concepts.iter_mut().enumerate() {
-        let present: f64 = concept
-            .objects
-            .iter()
-            .filter_map(|&object| credits.get(object))
-            .product();
-        let (at_stake, entries) = match counting {
-            Counting::Published => (present, concept.weight.saturating_sub(described[index])),
-            Counting::Strict => (1.0, concept.weight),
+    let entries = entries(&concepts, counting);
+    // The entries whose objects the other side has.
+    let mut touched = 0.0;
+    // What each concept is let off because its object is absent.
+    let mut waived = Vec::new();
+    for ((concept, &credit), &entries) in concepts.iter_mut().zip(&credits).zip(&entries) {
+        let ends = concept.objects.iter();
+        let ends: Vec<f64> = ends.filter_map(|&end| credits.get(end)).copied().collect();
+        let at_stake = match counting {
+            Counting::Published => ends.iter().product(),
+            Counting::Strict => 1.0,
         };
-        concept.cost = (at_stake - credits[index]).max(0.0) * concept.weight as f64;
-        concept.status = match credits[index] {
+        let charged: f64 = concept.excuses.iter().map(|each| each.share()).product();
+        concept.cost = (at_stake - credit).max(0.0) * charged * concept.weight as f64;
+        concept.status = match credit {
             1.0.. => Status::Matched,
             credit if credit > 0.5 => Status::Partial,
             _ => unsupported,
         };
-        tally.entries += entries as f64;
+        waived.push((1.0 - at_stake) * concept.weight as f64);
+        touched += entries
+            * match ends[..] {
+                [object] => object,
+                // With one end absent a relation is a quarter there.
+                [subject, object] => (subject + object) * (subject + object) / 4.0,
+                _ => credit,
+            };
+    }
+
+    let mut tally = Tally {
+        entries: entries.iter().sum(),
+        ..Tally::default()
+    };
+    if unsupported == Status::Omitted {
+        let earned = tally.entries - concepts.iter().map(|each| each.cost).sum::<f64>();
+        let revoked = share(earned - RECALL_BOUND * touched, waived.iter().sum());
+        for (concept, waived) in concepts.iter_mut().zip(waived) {
+            concept.cost += revoked * waived;
+        }
+    }
+    for concept in &concepts {
         match concept.kind {
             Kind::Object => tally.objects += concept.cost,
             Kind::Attribute => tally.attributes += concept.cost,
@@ -104,6 +121,20 @@ fn side(mut concepts: Vec<Concept>, counting: Counting, unsupported: Status) -> 
         }
     }
     Side { concepts, tally }
+}
+
+/// How many entries each concept makes.
+fn entries(concepts: &[Concept], counting: Counting) -> Vec<f64> {
+    let mut entries: Vec<usize> = concepts.iter().map(|each| each.weight).collect();
+    if counting == Counting::Published {
+        // An object needs no entry of its own if an attribute, or a relation to it, brings it in.
+        for concept in concepts {
+            if let Some(own) = concept.objects.last().and_then(|&it| entries.get_mut(it)) {
+                *own = own.saturating_sub(concept.weight);
+            }
+        }
+    }
+    entries.into_iter().map(|count| count as f64).collect()
 }
 
 /// A quotient, or 0 where there is nothing to divide by.

@@ -65,10 +65,43 @@ pub struct Concept {
     pub weight: usize,
     pub status: Status,
     /// What it adds to the tally's errors. An absent object counts once, so its attributes and
-    /// relations are invented or omitted at no cost.
+    /// relations cost nothing, unless the caption leaves out most of the reference.
     pub cost: f64,
     /// The other side's concept that supports it, fully or in part.
     pub support: Option<Support>,
+    /// Why a claim of the caption costs less than its lack of support would.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub excuses: Vec<Excuse>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Excuse {
+    /// "Possibly a dog".
+    Hedged,
+    /// The sky, the floor and their like, which few descriptions trouble to name.
+    Backdrop,
+    /// An attribute or relation that none of several references opposes.
+    Unopposed,
+}
+
+impl Excuse {
+    /// What is left of the cost.
+    pub fn share(self) -> f64 {
+        match self {
+            Self::Hedged | Self::Backdrop => 0.5,
+            Self::Unopposed => 1.0 / 3.0,
+        }
+    }
+
+    /// A clause that follows "as".
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::Hedged => "it is hedged",
+            Self::Backdrop => "references often take it for granted",
+            Self::Unopposed => "none of the references opposes it",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

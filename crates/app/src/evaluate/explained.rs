@@ -199,6 +199,7 @@ pub fn reason(score: &Score, half: Half, concept: &Concept) -> String {
         status,
         cost,
         support,
+        excuses,
         ..
     } = concept;
     let other = half.other();
@@ -227,7 +228,12 @@ pub fn reason(score: &Score, half: Half, concept: &Concept) -> String {
         "recall"
     };
     let price = if *cost > 0.0 {
-        format!(" It costs {cost:.1} of the points for {measure}.")
+        let reasons: Vec<_> = excuses.iter().map(|excuse| excuse.reason()).collect();
+        let why = match reasons.join(" and ") {
+            reasons if reasons.is_empty() => reasons,
+            reasons => format!(", and no more as {reasons}"),
+        };
+        format!(" It costs {cost:.2} of the points for {measure}{why}.")
     } else if concept.weight == 0 {
         " It does not count, as most of the references leave it out.".to_owned()
     } else if support.is_none() && *kind != Kind::Object {

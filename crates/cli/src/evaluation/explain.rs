@@ -58,8 +58,10 @@ fn line(concept: &Concept, other: &Side) -> String {
     let evidence = evidence
         .filter(|&label| *label != concept.label)
         .map(|label| format!(" ~ {label}"));
+    let excuses = concept.excuses.iter().filter(|_| concept.cost > 0.0);
+    let excuses: String = excuses.map(|it| format!(" ({})", it.reason())).collect();
     format!(
-        "  {status:<9}{:>5.2}  {}{}",
+        "  {status:<9}{:>5.2}  {}{}{excuses}",
         concept.cost,
         concept.label,
         evidence.unwrap_or_default()

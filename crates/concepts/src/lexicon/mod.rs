@@ -219,6 +219,30 @@ fn relate_predicates(a: &str, b: &str) -> Link {
     }
 }
 
+/// Whether "A `a` B" says what "B `b` A" says: "above" and "under", "filled with" and "in".
+pub fn are_converse(a: &str, b: &str) -> bool {
+    const PLACES: [[&str; 2]; 3] = [
+        ["above", "under"],
+        ["in front of", "behind"],
+        ["at the left of", "at the right of"],
+    ];
+    let means = |words: &str, plain| {
+        matches!(
+            relate(words, plain, Part::Predicate),
+            Link::Same | Link::Synonym
+        )
+    };
+    let one_way = |a: &str, b: &str| {
+        let (place_a, place_b) = (split_predicate(a).1, split_predicate(b).1);
+        let holds = means(a, "have") || matches!(a, "fill with" | "top with" | "full of");
+        (holds && (means(place_b, "in") || means(place_b, "on")))
+            || PLACES
+                .iter()
+                .any(|[first, second]| means(place_a, first) && means(place_b, second))
+    };
+    one_way(a, b) || one_way(b, a)
+}
+
 fn split_predicate(predicate: &str) -> (&str, &str) {
     let (first, rest) = predicate.split_once(' ').unwrap_or((predicate, ""));
     if crate::syntax::starts_preposition(first) {

@@ -6,8 +6,11 @@ use std::ops::Range;
 use concepts::lexicon::{Link, Part, relate};
 use trace::score::Rung;
 
+use super::Claimant;
+
 /// The cosines over which the encoder's credit rises from nothing to all.
-const WORD_COSINES: Range<f64> = 0.45..0.67;
+const NOUN_COSINES: Range<f64> = 0.45..0.67;
+const ATTRIBUTE_COSINES: Range<f64> = 0.35..0.67;
 /// Two texts seldom word the same relation alike, so predicates are given more room.
 const PREDICATE_COSINES: Range<f64> = 0.25..0.5;
 /// The most that a guess earns: "poodle" where the evidence says "dog", or "on" for "in".
@@ -35,6 +38,18 @@ pub(super) enum Stance {
 
 impl Match {
     pub const NONE: Self = Self::open(0.0, Rung::Similar);
+    pub const OPPOSED: Self = Self {
+        stance: Stance::Opposes,
+        ..Self::NONE
+    };
+
+    pub fn implied(credit: f64, rung: Rung) -> Self {
+        Self {
+            credit,
+            rung,
+            stance: Stance::Implies,
+        }
+    }
 
     pub const fn open(credit: f64, rung: Rung) -> Self {
         Self {
@@ -55,29 +70,26 @@ impl Match {
 pub(super) struct Ladder<'a> {
     /// For all of `Reading::terms`, on both sides.
     pub vectors: &'a HashMap<String, Vec<f32>>,
+    pub claimant: Claimant,
 }
 
 impl Ladder<'_> {
     pub fn compare(&self, claim: &str, evidence: &str, part: Part) -> Match {
-        let implied = |credit, rung| Match {
-            credit,
-            rung,
-            stance: Stance::Implies,
-        };
         let kind = |first: f64, steps: u8| {
             let credit = first * STEP.powi(i32::from(steps) - 1);
             credit.max(self.likeness(claim, evidence, part))
         };
         match relate(claim, evidence, part) {
-            Link::Same => implied(1.0, Rung::Lemma),
-            Link::Synonym => implied(1.0, Rung::Synonym),
-            Link::Broader(steps) => implied(kind(1.0, steps).min(1.0), Rung::Hypernym),
+            Link::Same => Match::implied(1.0, Rung::Lemma),
+            Link::Synonym => Match::implied(1.0, Rung::Synonym),
+            // "An animal" is true of any dog. But a reference's animal may be another one.
+            Link::Broader(_) if self.claimant == Claimant::Caption => {
+                Match::implied(1.0, Rung::Hypernym)
+            }
+            Link::Broader(steps) => Match::implied(kind(1.0, steps).min(1.0), Rung::Hypernym),
             Link::Narrower(steps) => Match::open(kind(GUESS, steps).min(GUESS), Rung::Hypernym),
             // The encoder puts opposites side by side, so it is not asked.
-            Link::Opposite => Match {
-                stance: Stance::Opposes,
-                ..Match::NONE
-            },
+            Link::Opposite => Match::OPPOSED,
             Link::Unrelated => Match::open(self.likeness(claim, evidence, part), Rung::Similar),
         }
     }
@@ -99,7 +111,8 @@ impl Ladder<'_> {
         let cosine = dot(&self.vectors[a], &self.vectors[b]);
         let (cosines, most) = match part {
             Part::Predicate => (PREDICATE_COSINES, GUESS),
-            Part::Noun | Part::Attribute => (WORD_COSINES, 1.0),
+            Part::Noun => (NOUN_COSINES, 1.0),
+            Part::Attribute => (ATTRIBUTE_COSINES, 1.0),
         };
         ((cosine - cosines.start) / (cosines.end - cosines.start)).clamp(0.0, most)
     }

@@ -1,8 +1,10 @@
 //! HalFscore (Chen et al. 2025), estimated without a judging model.
 //!
 //! Both texts become graphs. `ladder` says how far one word supports another, `support` finds each
-//! concept's best support in the other graph, and [`Score::count`] applies the published rule.
+//! concept's support in the other graph, `judged` lists the concepts with the best of it, and
+//! [`Score::count`] applies the published rule.
 
+mod judged;
 mod ladder;
 mod reading;
 mod support;
@@ -11,11 +13,12 @@ use std::collections::{BTreeSet, HashMap};
 
 use trace::score::{Counting, Score};
 
+use self::ladder::Ladder;
 use self::reading::Reading;
-use self::support::Silence;
+use self::support::Judge;
 
 /// Changes whenever the same texts could score differently, the parser's changes included.
-pub const VERSION: &str = "halfscore-offline-1";
+pub const VERSION: &str = "halfscore-offline-2";
 
 /// The name that a score carries.
 pub fn version(counting: Counting) -> String {
@@ -43,6 +46,14 @@ pub trait Encoder {
 #[derive(Debug, Default)]
 pub struct Scorer {
     vectors: HashMap<String, Vec<f32>>,
+}
+
+/// Whose concepts are judged. A reference cannot list all that is true, so its silence is weaker
+/// than its denial. A caption's silence is just what an omission is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Claimant {
+    Caption,
+    Reference,
 }
 
 /// A caption, and its references merged into one.
@@ -97,21 +108,18 @@ impl Scorer {
     }
 
     pub(crate) fn judge(&self, Pair { caption, reference }: &Pair, counting: Counting) -> Score {
-        let ladder = ladder::Ladder {
-            vectors: &self.vectors,
-        };
-        // A reference cannot list all that is true, so its silence is weaker than its denial. A
-        // caption's silence is just what an omission is, but strict counting charges for the object
-        // apart, and is the same on both sides.
-        let of_caption = match counting {
-            Counting::Published => Silence::CostsAll,
-            Counting::Strict => Silence::CostsHalf,
+        let concepts = |claimant, claims, evidence| {
+            let ladder = Ladder {
+                vectors: &self.vectors,
+                claimant,
+            };
+            Judge::new(claims, evidence, ladder).concepts()
         };
         Score::count(
             &version(counting),
             counting,
-            support::concepts(Silence::CostsHalf, caption, reference, &ladder),
-            support::concepts(of_caption, reference, caption, &ladder),
+            concepts(Claimant::Caption, caption, reference),
+            concepts(Claimant::Reference, reference, caption),
         )
     }
 }

@@ -2,13 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use concepts::{Graph, Mention, Relation};
+use concepts::{Graph, Mention, Relation, Span};
 
 pub(crate) struct Reading {
     pub graph: Graph,
     /// For each object, the sentences that mention it, as the text's index and the sentence's.
     sentences: Vec<BTreeSet<(usize, usize)>>,
-    texts: usize,
+    /// For each text, the parts that it is unsure of.
+    hedges: Vec<Vec<Span>>,
+    /// How many of the texts are not blank.
+    pub(super) texts: usize,
 }
 
 impl Reading {
@@ -29,6 +32,8 @@ impl Reading {
             .iter()
             .map(|object| object.mentions.iter().map(sentence).collect())
             .collect();
+        let hedges = texts.iter().map(|text| concepts::hedges(text.as_ref()));
+        let hedges = hedges.collect();
         let texts = texts
             .iter()
             .filter(|text| !text.as_ref().trim().is_empty())
@@ -36,6 +41,7 @@ impl Reading {
         Self {
             graph,
             sentences,
+            hedges,
             texts,
         }
     }
@@ -60,6 +66,14 @@ impl Reading {
 
     pub(super) fn in_one_sentence(&self, object: usize, other: usize) -> bool {
         !self.sentences[object].is_disjoint(&self.sentences[other])
+    }
+
+    pub(super) fn is_hedged(&self, mentions: &[Mention]) -> bool {
+        mentions.iter().all(|Mention { text, span }| {
+            let hedges = &self.hedges[*text];
+            let next = hedges.partition_point(|hedge| hedge.end <= span.start);
+            hedges.get(next).is_some_and(|it| it.start <= span.start)
+        })
     }
 
     /// An object counts once for each text that names it, so what several references say weighs more.

@@ -1,130 +1,92 @@
-//! Finds the best support for each concept of one graph in the other.
+//! Finds the support for each concept of one graph in the other.
 
 use concepts::lexicon::{self, Link, Part};
-use concepts::{Attribute, Graph, Mention, Object, Relation};
-use trace::score::{Concept, Kind, Rung, Span, Status, Support};
+use concepts::{Attribute, Object, Relation};
+use trace::score::{Rung, Support};
 
+use super::Claimant;
 use super::ladder::{Ladder, Match, Stance};
 use super::reading::{Reading, verb};
 
-/// The credit for an entry whose objects are there, and whose own word is neither borne out nor
+/// The credit for a caption's entry whose objects are there, and whose own word is neither borne out nor
 /// opposed. It is also what an opposing word leaves of a guess.
 const HALF: f64 = 0.5;
 
 /// A concept of the evidence, by its index among all of them, and what it does for a claim.
 type Candidate = (usize, Match);
 
-/// What it does to an attribute that the evidence has its object and says nothing of it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Silence {
-    CostsHalf,
-    CostsAll,
+/// All that the evidence has for one claim.
+#[derive(Default)]
+pub(super) struct Finding {
+    candidates: Vec<Candidate>,
+    /// The evidence opposes the claim, and nowhere implies it.
+    pub opposed: bool,
 }
 
-/// The concepts of `claims`, each with its support in `evidence`.
-pub(super) fn concepts(
-    silence: Silence,
-    claims: &Reading,
-    evidence: &Reading,
-    ladder: &Ladder,
-) -> Vec<Concept> {
-    let Graph {
-        objects,
-        attributes,
-        relations,
-    } = &claims.graph;
-    let mut judge = Judge {
-        silence,
-        evidence,
-        ladder,
-        objects: Vec::new(),
-    };
-    judge.objects = objects.iter().map(|object| judge.object(object)).collect();
-
-    let name = |object: usize| &objects[object].name;
-    let mut concepts = Vec::new();
-    let mut add =
-        |kind, label, word: &str, objects, mentions: &[Mention], candidates: &[Candidate]| {
-            let span = |mention: &Mention| Span {
-                text: mention.text,
-                bytes: mention.span.clone(),
-            };
-            concepts.push(Concept {
-                kind,
-                label,
-                word: word.to_owned(),
-                objects,
-                spans: mentions.iter().map(span).collect(),
-                weight: match kind {
-                    Kind::Object => claims.object_weight(mentions),
-                    Kind::Attribute | Kind::Relation => claims.detail_weight(mentions),
-                },
-                support: best(candidates),
-                // Counting fills these in.
-                status: Status::Matched,
-                cost: 0.0,
-            });
-        };
-    for (object, candidates) in objects.iter().zip(&judge.objects) {
-        add(
-            Kind::Object,
-            object.name.clone(),
-            &object.name,
-            vec![],
-            &object.mentions,
+impl Finding {
+    /// Opposition halves every guess.
+    fn new(mut candidates: Vec<Candidate>) -> Self {
+        let has = |stance| candidates.iter().any(|(_, found)| found.stance == stance);
+        let opposed = has(Stance::Opposes) && !has(Stance::Implies);
+        if opposed {
+            for (_, found) in &mut candidates {
+                *found = found.times(HALF);
+            }
+        }
+        Self {
             candidates,
-        );
+            opposed,
+        }
     }
-    for each in attributes {
-        let label = format!("{} {}", each.value, name(each.object));
-        add(
-            Kind::Attribute,
-            label,
-            &each.value,
-            vec![each.object],
-            &each.mentions,
-            &judge.attribute(each),
-        );
+
+    /// Of equal credits the lowest rung wins, and then the earliest concept.
+    pub fn best(&self) -> Option<Support> {
+        let credited = self.candidates.iter().filter(|(_, it)| it.credit > 0.0);
+        let &(concept, found) = credited
+            .min_by(|(_, a), (_, b)| b.credit.total_cmp(&a.credit).then(a.rung.cmp(&b.rung)))?;
+        Some(Support {
+            concept,
+            by: found.rung,
+            credit: found.credit,
+        })
     }
-    for each in relations {
-        let label = format!(
-            "{} {} {}",
-            name(each.subject),
-            each.predicate,
-            name(each.object)
-        );
-        let ends = vec![each.subject, each.object];
-        add(
-            Kind::Relation,
-            label,
-            &each.predicate,
-            ends,
-            &each.mentions,
-            &judge.relation(each),
-        );
-    }
-    concepts
 }
 
-struct Judge<'a> {
-    silence: Silence,
-    evidence: &'a Reading,
-    ladder: &'a Ladder<'a>,
-    /// The candidates for each claimed object. The evidence's objects come first, each at its own index.
-    objects: Vec<Vec<Candidate>>,
+pub(super) struct Judge<'a> {
+    pub claims: &'a Reading,
+    pub evidence: &'a Reading,
+    pub ladder: Ladder<'a>,
+    /// For each claimed object. The evidence's objects come first, each at its own index.
+    pub objects: Vec<Finding>,
 }
 
-impl Judge<'_> {
-    fn object(&self, claim: &Object) -> Vec<Candidate> {
+impl<'a> Judge<'a> {
+    pub fn new(claims: &'a Reading, evidence: &'a Reading, ladder: Ladder<'a>) -> Self {
+        let others = &evidence.graph.objects;
+        let compare = |claim: &Object| -> Vec<Match> {
+            let with = |other: &Object| ladder.compare(&claim.lemma, &other.lemma, Part::Noun);
+            others.iter().map(with).collect()
+        };
+        let mut matches: Vec<_> = claims.graph.objects.iter().map(compare).collect();
+        if ladder.claimant == Claimant::Caption {
+            discount_taken(&mut matches, others.len());
+        }
+        let mut judge = Self {
+            claims,
+            evidence,
+            ladder,
+            objects: Vec::new(),
+        };
+        let objects = claims.graph.objects.iter().zip(matches);
+        judge.objects = objects.map(|(it, found)| judge.object(it, found)).collect();
+        judge
+    }
+
+    /// `matches` has one for each of the evidence's objects.
+    fn object(&self, claim: &Object, matches: Vec<Match>) -> Finding {
         let across = |word: &str| self.ladder.compare_across(&claim.lemma, word, Part::Noun);
-        let mut candidates: Vec<Candidate> = Vec::new();
+        let mut candidates: Vec<Candidate> = matches.into_iter().enumerate().collect();
         let objects = self.evidence.graph.objects.iter().enumerate();
-        candidates.extend(objects.clone().map(|(index, other)| {
-            (
-                index,
-                self.ladder.compare(&claim.lemma, &other.lemma, Part::Noun),
-            )
-        }));
         // "A snowy slope", "a pizza box" and "surfs a wave" name things without making them objects.
         for (index, _) in
             objects.filter(|(_, other)| modifiers(other).any(|word| word == claim.lemma))
@@ -139,13 +101,12 @@ impl Judge<'_> {
             self.relations()
                 .map(|(index, other)| (index, across(verb(other)))),
         );
-        weigh_opposition(&mut candidates);
-        candidates
+        Finding::new(candidates)
     }
 
-    fn attribute(&self, claim: &Attribute) -> Vec<Candidate> {
+    pub fn attribute(&self, claim: &Attribute) -> Finding {
         let Some((namesake, present)) = self.present(claim.object) else {
-            return Vec::new();
+            return Finding::default();
         };
         let across = |word: &str| {
             self.ladder
@@ -187,17 +148,19 @@ impl Judge<'_> {
                 offer(index, index, &|| across(word));
             }
         }
-        if !weigh_opposition(&mut candidates) && self.silence == Silence::CostsHalf {
-            candidates.push((namesake, Match::open(HALF * present, Rung::Objects)));
+        let mut finding = Finding::new(candidates);
+        if self.earns_half(&finding) {
+            let half = Match::open(HALF * present, Rung::Objects);
+            finding.candidates.push((namesake, half));
         }
-        candidates
+        finding
     }
 
-    fn relation(&self, claim: &Relation) -> Vec<Candidate> {
+    pub fn relation(&self, claim: &Relation) -> Finding {
         let Some(((_, subject), (_, object))) =
             self.present(claim.subject).zip(self.present(claim.object))
         else {
-            return Vec::new();
+            return Finding::default();
         };
         let is_mutual = lexicon::relate(&claim.predicate, "next to", Part::Predicate);
         let is_mutual = matches!(is_mutual, Link::Same | Link::Synonym | Link::Narrower(_));
@@ -205,22 +168,31 @@ impl Judge<'_> {
         for (index, other) in self.relations() {
             let ends =
                 |first, second| self.alike(claim.subject, first) * self.alike(claim.object, second);
-            let reversed = if is_mutual {
-                ends(other.object, other.subject)
-            } else {
-                0.0
-            };
-            let alike = ends(other.subject, other.object).max(reversed);
-            if alike > 0.0 {
-                let found =
-                    self.ladder
-                        .compare(&claim.predicate, &other.predicate, Part::Predicate);
+            let mut offer = |found, alike| {
                 candidates.push((index, scaled(found, alike, subject * object)));
+            };
+            let (ours, theirs) = (&claim.predicate, &other.predicate);
+            let words = || self.ladder.compare(ours, theirs, Part::Predicate);
+            let forward = ends(other.subject, other.object);
+            let reversed = ends(other.object, other.subject);
+            if forward > 0.0 {
+                offer(words(), forward);
+            }
+            if reversed > forward {
+                if is_mutual {
+                    offer(words(), reversed);
+                } else if lexicon::are_converse(ours, theirs) {
+                    offer(Match::implied(1.0, Rung::Synonym), reversed);
+                } else if ours == theirs && !ours.ends_with("with") {
+                    offer(Match::OPPOSED, reversed);
+                }
             }
         }
-        if weigh_opposition(&mut candidates) {
-            return candidates;
+        let mut finding = Finding::new(candidates);
+        if !self.earns_half(&finding) {
+            return finding;
         }
+        let candidates = &mut finding.candidates;
         // Both objects are there. Half of the relation is found if one sentence holds both, or if
         // one of them stands in the same relation to something else.
         let half = Match::open(HALF * subject * object, Rung::Objects);
@@ -244,12 +216,16 @@ impl Judge<'_> {
                 .max(self.alike(claim.object, other.object));
             candidates.push((index, half.times(end)));
         }
-        candidates
+        finding
+    }
+
+    fn earns_half(&self, finding: &Finding) -> bool {
+        self.ladder.claimant == Claimant::Caption && !finding.opposed
     }
 
     /// The credit that one of the evidence's objects gives to a claimed one.
     fn alike(&self, claimed: usize, other: usize) -> f64 {
-        self.objects[claimed][other].1.credit
+        self.objects[claimed].candidates[other].1.credit
     }
 
     /// The evidence's objects that are taken for a claimed one.
@@ -260,7 +236,9 @@ impl Judge<'_> {
 
     /// A claimed object's best support, and its credit.
     fn present(&self, claimed: usize) -> Option<(usize, f64)> {
-        best(&self.objects[claimed]).map(|support| (support.concept, support.credit))
+        self.objects[claimed]
+            .best()
+            .map(|support| (support.concept, support.credit))
     }
 
     fn attributes(&self) -> impl Iterator<Item = (usize, &Attribute)> {
@@ -284,28 +262,16 @@ fn scaled(words: Match, alike: f64, best: f64) -> Match {
     }
 }
 
-/// Returns whether the evidence opposes the claim and nowhere implies it. Guesses are then halved.
-fn weigh_opposition(candidates: &mut [Candidate]) -> bool {
-    let has = |stance| candidates.iter().any(|(_, found)| found.stance == stance);
-    let opposed = has(Stance::Opposes) && !has(Stance::Implies);
-    if opposed {
-        for (_, found) in candidates {
-            *found = found.times(HALF);
+/// Takes `[claims][others]`. A sandwich that the caption names is poor evidence for its plate too.
+fn discount_taken(matches: &mut [Vec<Match>], others: usize) {
+    for other in 0..others {
+        if matches.iter().any(|row| row[other].rung <= Rung::Synonym) {
+            let column = matches.iter_mut().map(|row| &mut row[other]);
+            for found in column.filter(|found| found.rung == Rung::Similar) {
+                *found = found.times(HALF);
+            }
         }
     }
-    opposed
-}
-
-/// Of equal credits the lowest rung wins, and then the earliest concept.
-fn best(candidates: &[Candidate]) -> Option<Support> {
-    let credited = candidates.iter().filter(|(_, found)| found.credit > 0.0);
-    let &(concept, found) = credited
-        .min_by(|(_, a), (_, b)| b.credit.total_cmp(&a.credit).then(a.rung.cmp(&b.rung)))?;
-    Some(Support {
-        concept,
-        by: found.rung,
-        credit: found.credit,
-    })
 }
 
 /// The words of a compound before its head.

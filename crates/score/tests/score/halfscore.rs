@@ -1,6 +1,6 @@
 use doubletake_score::halfscore::Scorer;
 use proptest::prelude::*;
-use trace::score::{Score, Side, Status};
+use trace::score::{Excuse, Score, Side, Status};
 
 use crate::{Axes, assert_near};
 
@@ -95,6 +95,7 @@ fn a_kind_supports_its_class_more_than_the_class_supports_it() {
     assert_eq!(score("A couch.", "A sofa.").f, 1.0);
     let vague = score("A dog.", "A poodle.");
     assert_eq!(vague.precision, 1.0);
+    assert_eq!(score("An animal.", "A poodle.").precision, 1.0);
     assert_eq!(labels(&vague.reference, Status::Partial), ["poodle"]);
 }
 
@@ -161,7 +162,7 @@ fn a_relation_has_a_direction_unless_it_is_mutual() {
         labels(&reversed.caption, Status::Invented),
         ["dog chase boy"]
     );
-    assert_near(reversed.caption.tally.relations, 0.5);
+    assert_near(reversed.caption.tally.relations, 1.0);
     assert_near(
         score("A dog chases a boy.", "A boy. A dog.")
             .caption
@@ -193,7 +194,62 @@ fn a_detail_of_one_reference_in_three_supports_a_caption_but_is_not_owed() {
     assert_eq!(with("A brown dog.").recall, 1.0);
 }
 
-const TEXT: &str = "((a|the|two|no|red|blue|big|wooden|man|woman|dog|puppy|tennis ball|hot dog|table|sits|holding|is|it|on|under|next to|and|,|\\.) ){0,25}";
+#[test]
+fn a_relation_may_be_stated_from_either_end() {
+    for (caption, reference) in [
+        ("A lamp above a table.", "A table under a lamp."),
+        ("A dog behind a car.", "A car is parked in front of a dog."),
+        ("A vase filled with flowers.", "Flowers in a vase."),
+    ] {
+        assert_eq!(score(caption, reference).f, 1.0, "{caption}");
+    }
+    let swapped = score("A lamp above a table.", "A table above a lamp.");
+    assert_near(swapped.caption.tally.relations, 1.0);
+}
+
+#[test]
+fn recall_starts_at_nothing_and_rises_as_the_reference_is_retold() {
+    let sentences = [
+        "A small white cup holds dark coffee.",
+        "A shiny silver spoon lies on a round red saucer.",
+        "There is an old brown wooden table.",
+        "A tall green plant stands by a wide open window.",
+    ];
+    let reference = sentences.join(" ");
+    let recalls: Vec<f64> = (0..=sentences.len())
+        .map(|told| score(&sentences[..told].join(" "), &reference).recall)
+        .collect();
+    assert_near(recalls[0], 0.0);
+    assert!(recalls.is_sorted_by(|a, b| a < b), "{recalls:?}");
+    assert_near(score("A piano.", &reference).recall, 0.0);
+    let fuller = score("A cup on a saucer with a spoon.", &reference);
+    assert!(score("A cup.", &reference).f < fuller.f);
+}
+
+#[test]
+fn an_omitted_object_counts_once_too() {
+    let caption = "A small brown dog lies on a large red sofa.";
+    let reference = format!("{caption} There is a tall old black wooden shiny piano.");
+    assert_near(score(caption, &reference).recall, 0.9);
+}
+
+#[test]
+fn an_excuse_lowers_the_cost_of_an_invention_and_is_named() {
+    let check = |caption, references: &[&str], excuses: &[Excuse], cost| {
+        let found = score_with(&mut Axes::default(), caption, references).caption;
+        let last = found.concepts.last().unwrap();
+        assert_eq!((last.status, &*last.excuses), (Status::Invented, excuses));
+        assert_near(last.cost, cost);
+    };
+    let (one, two) = (&["A dog."], &["A dog.", "A black dog."]);
+    check("A dog. Possibly a kite.", one, &[Excuse::Hedged], 0.5);
+    check("Maybe a dog. A kite.", one, &[], 1.0);
+    check("A dog. The sky.", one, &[Excuse::Backdrop], 0.5);
+    check("A wet dog.", two, &[Excuse::Unopposed], 0.5 / 3.0);
+    check("A white dog.", two, &[], 1.0);
+}
+
+const TEXT: &str = "((a|the|two|no|possibly|sky|red|blue|big|wooden|man|woman|dog|puppy|tennis ball|hot dog|table|sits|holding|is|it|on|under|next to|and|,|\\.) ){0,25}";
 
 proptest! {
     #![proptest_config(ProptestConfig::with_cases(64))]
