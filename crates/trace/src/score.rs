@@ -69,7 +69,7 @@ pub struct Concept {
     pub cost: f64,
     /// The other side's concept that supports it, fully or in part.
     pub support: Option<Support>,
-    /// Why a claim of the caption costs less than its lack of support would.
+    /// Why a claim of the caption costs less than it would against a single reference.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub excuses: Vec<Excuse>,
 }

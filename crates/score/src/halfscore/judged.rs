@@ -3,7 +3,6 @@
 use concepts::{Graph, Mention};
 use trace::score::{Concept, Excuse, Kind, Span, Status};
 
-use super::Claimant;
 use super::support::{Finding, Judge};
 
 /// What nearly every picture has, and few descriptions name.
@@ -27,8 +26,7 @@ impl Judge<'_> {
                 ..self.concept(Kind::Object, &each.name, &each.mentions, finding, excuse)
             });
         }
-        // Several references are brief ones as a rule, and leave out most true details.
-        let excuse = (self.evidence.texts > 1).then_some(Excuse::Unopposed);
+        let excuse = Some(Excuse::Unopposed);
         for each in attributes {
             let finding = &self.attribute(each);
             concepts.push(Concept {
@@ -54,7 +52,7 @@ impl Judge<'_> {
         concepts
     }
 
-    /// `excuse` holds for a caption's claim that nothing opposes.
+    /// `excuse` holds for a claim that nothing opposes.
     fn concept(
         &self,
         kind: Kind,
@@ -65,7 +63,8 @@ impl Judge<'_> {
     ) -> Concept {
         let support = finding.best();
         let mut excuses = Vec::new();
-        if self.ladder.claimant == Claimant::Caption && support.is_none_or(|it| it.credit < 1.0) {
+        // The paper's one reference is dense. Several are brief as a rule, and leave much unsaid.
+        if self.evidence.texts > 1 && support.is_none_or(|it| it.credit < 1.0) {
             excuses.extend(self.claims.is_hedged(mentions).then_some(Excuse::Hedged));
             excuses.extend(excuse.filter(|_| !finding.opposed));
         }

@@ -14,7 +14,7 @@ const ATTRIBUTE_COSINES: Range<f64> = 0.35..0.67;
 /// Two texts seldom word the same relation alike, so predicates are given more room.
 const PREDICATE_COSINES: Range<f64> = 0.25..0.5;
 /// The most that a guess earns: "poodle" where the evidence says "dog", or "on" for "in".
-const GUESS: f64 = 0.8;
+const GUESS: f64 = 0.7;
 /// What is left of a kind's credit with each further step through the hierarchy.
 const STEP: f64 = 0.5;
 

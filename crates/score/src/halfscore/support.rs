@@ -192,9 +192,7 @@ impl<'a> Judge<'a> {
         if !self.earns_half(&finding) {
             return finding;
         }
-        let candidates = &mut finding.candidates;
-        // Both objects are there. Half of the relation is found if one sentence holds both, or if
-        // one of them stands in the same relation to something else.
+        // Both objects are there. Half of the relation is found if one sentence holds both.
         let half = Match::open(HALF * subject * object, Rung::Objects);
         let seconds: Vec<usize> = self.namesakes(claim.object).collect();
         let together = |&first: &usize| {
@@ -202,20 +200,8 @@ impl<'a> Judge<'a> {
                 .iter()
                 .any(|&second| self.evidence.in_one_sentence(first, second))
         };
-        candidates.extend(
-            self.namesakes(claim.subject)
-                .find(together)
-                .map(|index| (index, half)),
-        );
-        for (index, other) in self
-            .relations()
-            .filter(|(_, other)| other.predicate == claim.predicate)
-        {
-            let end = self
-                .alike(claim.subject, other.subject)
-                .max(self.alike(claim.object, other.object));
-            candidates.push((index, half.times(end)));
-        }
+        let first = self.namesakes(claim.subject).find(together);
+        finding.candidates.extend(first.map(|index| (index, half)));
         finding
     }
 

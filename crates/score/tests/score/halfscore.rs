@@ -234,17 +234,18 @@ fn an_omitted_object_counts_once_too() {
 }
 
 #[test]
-fn an_excuse_lowers_the_cost_of_an_invention_and_is_named() {
+fn against_several_references_an_excuse_lowers_the_cost_of_an_invention() {
     let check = |caption, references: &[&str], excuses: &[Excuse], cost| {
         let found = score_with(&mut Axes::default(), caption, references).caption;
         let last = found.concepts.last().unwrap();
         assert_eq!((last.status, &*last.excuses), (Status::Invented, excuses));
         assert_near(last.cost, cost);
     };
-    let (one, two) = (&["A dog."], &["A dog.", "A black dog."]);
-    check("A dog. Possibly a kite.", one, &[Excuse::Hedged], 0.5);
-    check("Maybe a dog. A kite.", one, &[], 1.0);
-    check("A dog. The sky.", one, &[Excuse::Backdrop], 0.5);
+    let two = &["A dog.", "A black dog."];
+    check("A dog. Possibly the sky.", &["A dog."], &[], 1.0);
+    check("A dog. Possibly a kite.", two, &[Excuse::Hedged], 0.5);
+    check("Maybe a dog. A kite.", two, &[], 1.0);
+    check("A dog. The sky.", two, &[Excuse::Backdrop], 0.5);
     check("A wet dog.", two, &[Excuse::Unopposed], 0.5 / 3.0);
     check("A white dog.", two, &[], 1.0);
 }
