@@ -41,12 +41,60 @@ pub struct Detail {
     /// `[image tokens]`, a square row by row: attention on each part of the picture at the step
     /// that chose the token, scaled so that the strongest is 255.
     pub attention: Vec<u8>,
+    /// `None` under plain decoding.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub insight: Option<Insight>,
+}
+
+/// What a method did at one token, besides choosing it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Insight {
+    /// LEAD. In the latent mode the model reads, in place of the token, a blend of all tokens
+    /// by their probabilities.
+    Mode {
+        latent: bool,
+        /// The visual anchor's share of what the model reads. Above 0 only on entering the mode.
+        anchor: f32,
+    },
+    /// VCD, SID and DoLa. Both lists follow [`Detail::alternatives`].
+    Contrast {
+        rival: Rival,
+        /// Log-probabilities under the rival. DoLa's can be far below what a probability holds.
+        rival_logs: Vec<f32>,
+        /// The rival's own likeliest token.
+        rival_favourite: Alternative,
+        /// Probabilities after the contrast, before temperature. 0 for a token that is barred or
+        /// not plausible enough.
+        result: Vec<f32>,
+    },
+    /// MemVR.
+    Look {
+        /// The first watched block, counted from 0.
+        first_block: usize,
+        /// From 0 to 1, after each watched block up to the first that was too unsure.
+        uncertainty: Vec<f32>,
+        /// The block after that one, which looked at the picture again.
+        block: Option<usize>,
+    },
+}
+
+/// The weakened model whose expectations a contrast subtracts.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Rival {
+    /// It sees the picture through [`crate::noise`].
+    Noised,
+    /// It sees only these image tokens, as places in [`Detail::attention`].
+    Patches(Vec<u8>),
+    /// It stops after this many blocks.
+    Exit(usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Rule {
-    /// The likeliest token that was not barred.
+    /// The likeliest token that was not barred, after any contrast.
     Likeliest,
     /// With the allowed tokens laid along 0 to 1, likeliest first, `draw` fell on this one.
     Drawn { temperature: f32, draw: f32 },
@@ -141,7 +189,8 @@ pub enum CutReason {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct End {
     pub reason: EndReason,
-    /// How many times the model predicted a token, for kept and discarded ones alike.
+    /// How many times the model predicted a token, for kept and discarded ones alike. A method with
+    /// two branches takes two steps a token.
     pub decoder_steps: usize,
 }
 

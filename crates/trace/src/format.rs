@@ -3,7 +3,7 @@
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 
 use crate::{
-    Detail, Event, MAX_TOKENS, Picture, Rule, Run, SettingsError,
+    Alternative, Detail, Event, Insight, MAX_TOKENS, Picture, Rival, Rule, Run, SettingsError,
     score::{Score, Side},
 };
 
@@ -13,6 +13,7 @@ pub const MAX_INFLATED: usize = 8 << 20;
 pub const MAX_JPEG: usize = 42_000;
 pub(crate) const MAX_EVENTS: usize = 50_000;
 pub(crate) const MAX_TOKEN_BYTES: usize = 512;
+const MAX_BLOCKS: usize = 256;
 const MAX_NAME: usize = 200;
 /// Above ln of any vocabulary's size.
 const MAX_ENTROPY: f32 = 20.0;
@@ -156,12 +157,48 @@ fn is_sound(detail: &Detail) -> bool {
         Rule::Drawn { temperature, draw } => is_temperature(temperature) && is_share(draw),
         Rule::Likeliest | Rule::Forced | Rule::Closing => true,
     };
-    let mut alternatives = detail.alternatives.iter();
+    let is_plain = |it: &Alternative| is_share(it.probability) && it.bytes.len() <= MAX_TOKEN_BYTES;
+    let insight_is_sound = |insight: &Insight| match insight {
+        Insight::Mode { anchor, .. } => is_share(*anchor),
+        Insight::Contrast {
+            rival,
+            rival_logs,
+            rival_favourite,
+            result,
+        } => {
+            let rival_is_sound = match rival {
+                Rival::Noised => true,
+                Rival::Patches(kept) => {
+                    kept.len() <= detail.attention.len()
+                        && kept
+                            .iter()
+                            .all(|&at| usize::from(at) < detail.attention.len())
+                }
+                Rival::Exit(blocks) => *blocks <= MAX_BLOCKS,
+            };
+            rival_is_sound
+                && is_plain(rival_favourite)
+                && [rival_logs.len(), result.len()] == [detail.alternatives.len(); 2]
+                && rival_logs.iter().all(|log| (f32::MIN..=0.0).contains(log))
+                && result.iter().all(|&share| is_share(share))
+        }
+        Insight::Look {
+            first_block,
+            uncertainty,
+            block,
+        } => {
+            [*first_block, uncertainty.len(), block.unwrap_or(0)]
+                .iter()
+                .all(|&count| count <= MAX_BLOCKS)
+                && uncertainty.iter().all(|&share| is_share(share))
+        }
+    };
     rule_is_sound
+        && detail.insight.as_ref().is_none_or(insight_is_sound)
         && is_share(detail.probability)
         && detail.attention.len() <= 4096
         && detail.alternatives.len() <= 100
-        && alternatives.all(|it| is_share(it.probability) && it.bytes.len() <= MAX_TOKEN_BYTES)
+        && detail.alternatives.iter().all(is_plain)
 }
 
 fn validate_score(score: &Score) -> Result<(), FormatError> {

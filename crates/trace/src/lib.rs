@@ -9,7 +9,10 @@ pub mod file;
 mod fingerprint;
 mod format;
 pub mod link;
+pub mod map;
 pub mod method;
+pub mod noise;
+pub mod probe;
 pub mod protocol;
 pub mod recordings;
 mod run;
@@ -20,8 +23,8 @@ mod verdict;
 mod view;
 
 pub use event::{
-    Alternative, Check, Cut, CutReason, Detail, End, EndReason, Event, Outcome, Rewind,
-    RewindReason, Rule, Token,
+    Alternative, Check, Cut, CutReason, Detail, End, EndReason, Event, Insight, Outcome, Rewind,
+    RewindReason, Rival, Rule, Token,
 };
 pub use fingerprint::{Fingerprint, NotAHash};
 pub use format::{FormatError, MAX_INFLATED, MAX_JPEG};

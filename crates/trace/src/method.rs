@@ -1,11 +1,14 @@
 //! The decoding methods and their settings, declared once. The page's controls, the command
 //! line's `--set`, the fields of a link and the table in `docs/methods.md` all come from here.
 
+mod bases;
+
 use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
 use crate::SettingsError;
+pub use bases::*;
 
 /// A way to choose the tokens of an answer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -16,6 +19,11 @@ pub enum Method {
     #[default]
     Reverse,
     Posthoc,
+    Lead,
+    Vcd,
+    Memvr,
+    Sid,
+    Dola,
 }
 
 /// Which values between its bounds a setting takes, and so which control suits it.
@@ -28,6 +36,8 @@ pub enum Kind {
     Whole,
     /// 0 for off, 1 for on.
     Switch,
+    /// The place of one of these names.
+    Choice(&'static [&'static str]),
 }
 
 /// One knob of a method.
@@ -155,7 +165,17 @@ const SAMPLING_TEMPERATURE: Setting = Setting {
 };
 
 impl Method {
-    pub const ALL: [Self; 4] = [Self::Greedy, Self::Sample, Self::Reverse, Self::Posthoc];
+    pub const ALL: [Self; 9] = [
+        Self::Greedy,
+        Self::Sample,
+        Self::Reverse,
+        Self::Posthoc,
+        Self::Lead,
+        Self::Vcd,
+        Self::Memvr,
+        Self::Sid,
+        Self::Dola,
+    ];
 
     /// As in `--method NAME`.
     pub fn name(self) -> &'static str {
@@ -164,6 +184,11 @@ impl Method {
             Self::Sample => "sample",
             Self::Reverse => "reverse",
             Self::Posthoc => "posthoc",
+            Self::Lead => "lead",
+            Self::Vcd => "vcd",
+            Self::Memvr => "memvr",
+            Self::Sid => "sid",
+            Self::Dola => "dola",
         }
     }
 
@@ -173,6 +198,11 @@ impl Method {
             Self::Sample => "Sampling",
             Self::Reverse => "Retrospective resampling",
             Self::Posthoc => "Delete afterwards",
+            Self::Lead => "LEAD: blend when unsure",
+            Self::Vcd => "VCD: contrast with noise",
+            Self::Memvr => "MemVR: look again",
+            Self::Sid => "SID: contrast with few patches",
+            Self::Dola => "DoLa: contrast with an early block",
         }
     }
 
@@ -184,10 +214,23 @@ impl Method {
                 "Checks each phrase as it closes, takes back a doubted one and tries again."
             }
             Self::Posthoc => "Writes everything, then deletes each sentence with a doubted phrase.",
+            Self::Lead => {
+                "While unsure, feeds the model a blend of its likely tokens in place of the chosen one."
+            }
+            Self::Vcd => {
+                "Favours tokens that are likelier with the picture than with a noised copy of it."
+            }
+            Self::Memvr => {
+                "When a middle block is unsure, has the next one look at the picture again."
+            }
+            Self::Sid => {
+                "Favours tokens that are likelier with the whole picture than with its least attended patches."
+            }
+            Self::Dola => "Favours tokens that gained probability since an early block.",
         }
     }
 
-    /// The method's settings, the most important first.
+    /// The method's settings, the most important first. See [`crate::Settings::declared`] too.
     pub fn settings(self) -> &'static [Setting] {
         match self {
             Self::Greedy => &[EXACT_CUT],
@@ -195,6 +238,7 @@ impl Method {
             Self::Reverse => &[
                 TAU,
                 TEMPERATURE,
+                BASE,
                 TOP_K,
                 TOP_P,
                 LOCAL_ATTEMPTS,
@@ -205,6 +249,57 @@ impl Method {
                 WHOLE_SENTENCES,
             ],
             Self::Posthoc => &[TAU, TEMPERATURE, TOP_K, TOP_P, WHOLE_SENTENCES],
+            Self::Lead => &[
+                WINDOW,
+                SWITCHES,
+                ANCHOR,
+                ANCHOR_WEIGHT,
+                LOW_ENTROPY,
+                HIGH_ENTROPY,
+                TEMPERATURE,
+                TOP_K,
+                TOP_P,
+                EXACT_CUT,
+            ],
+            Self::Vcd => &[
+                ALPHA,
+                BETA,
+                NOISE_STEP,
+                TEMPERATURE,
+                TOP_K,
+                TOP_P,
+                EXACT_CUT,
+            ],
+            Self::Memvr => &[
+                RATIO,
+                UNCERTAINTY,
+                FIRST_BLOCK,
+                BLOCKS,
+                TEMPERATURE,
+                TOP_K,
+                TOP_P,
+                EXACT_CUT,
+            ],
+            Self::Sid => &[
+                ALPHA,
+                BETA,
+                PATCHES,
+                RANKING_BLOCK,
+                TEMPERATURE,
+                TOP_K,
+                TOP_P,
+                EXACT_CUT,
+            ],
+            Self::Dola => &[
+                BETA,
+                FIRST_EXIT,
+                EXITS,
+                PENALTY,
+                TEMPERATURE,
+                TOP_K,
+                TOP_P,
+                EXACT_CUT,
+            ],
         }
     }
 
@@ -240,6 +335,7 @@ impl Setting {
             Kind::Number { .. } => format!("a number from {} to {}", self.min, self.max),
             Kind::Whole => format!("a whole number from {} to {}", self.min, self.max),
             Kind::Switch => "on or off".to_owned(),
+            Kind::Choice(names) => format!("one of {}", names.join(", ")),
         }
     }
 
@@ -248,6 +344,7 @@ impl Setting {
         match self.kind {
             Kind::Switch if value == 0.0 => "off".to_owned(),
             Kind::Switch => "on".to_owned(),
+            Kind::Choice(names) if self.allows(value) => names[value as usize].to_owned(),
             _ => value.to_string(),
         }
     }
@@ -257,6 +354,10 @@ impl Setting {
         match (self.kind, text) {
             (Kind::Switch, "on" | "true") => Some(1.0),
             (Kind::Switch, "off" | "false") => Some(0.0),
+            (Kind::Choice(names), _) if names.contains(&text) => names
+                .iter()
+                .position(|name| *name == text)
+                .map(|place| place as f64),
             _ => text.parse().ok(),
         }
     }

@@ -52,6 +52,7 @@ calls! {
     Model: Bench -> crate::Benchmark,
     Model: Caption -> Timing,
     Model: Check -> (),
+    Model: Weigh -> Vec<crate::probe::Weight>,
     Model: Reproduce -> Verdict,
     Scorer: Score -> score::Score,
     Scorer: Evaluate -> score::Leaderboard,
@@ -67,6 +68,7 @@ impl Request {
             Self::Prepare(call) => vec![&mut call.file],
             Self::Caption(call) => vec![&mut call.picture.file],
             Self::Check(call) => vec![&mut call.picture.file],
+            Self::Weigh(call) => vec![&mut call.picture.file],
             Self::Reproduce(call) => vec![&mut call.picture.file],
             Self::Evaluate(call) => evaluation::buffers(&mut call.inputs),
             Self::PlanRun(call) => evaluation::buffers(&mut call.labels),
@@ -137,6 +139,14 @@ pub struct Timing {
 pub struct Check {
     pub picture: Input,
     pub text: String,
+}
+
+/// Says for each token of an answer how much the picture mattered.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Weigh {
+    pub picture: Input,
+    pub prompt: String,
+    pub tokens: Vec<u32>,
 }
 
 /// Makes a run again. [`Verdict::with_score`] extends the answer to its score.

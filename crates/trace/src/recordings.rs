@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Event, FormatError, Method, Run, Settings, file,
+    Event, FormatError, Insight, Method, Run, Settings, file,
     format::{deflate, inflate},
     method::{TAU, TEMPERATURE},
 };
@@ -99,6 +99,24 @@ pub fn pack(run: &Run) -> Vec<u8> {
             .alternatives
             .iter_mut()
             .for_each(|it| round(&mut it.probability));
+        match &mut detail.insight {
+            Some(Insight::Contrast {
+                rival_logs,
+                rival_favourite,
+                result,
+                ..
+            }) => {
+                rival_logs
+                    .iter_mut()
+                    .for_each(|log| *log = (*log * 100.0).round() / 100.0);
+                result
+                    .iter_mut()
+                    .chain([&mut rival_favourite.probability])
+                    .for_each(round);
+            }
+            Some(Insight::Look { uncertainty, .. }) => uncertainty.iter_mut().for_each(round),
+            Some(Insight::Mode { .. }) | None => {}
+        }
         // Sixteen shades.
         detail
             .attention

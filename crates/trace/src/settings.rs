@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::method::{Method, Setting, TAU, WHOLE_SENTENCES};
+use crate::method::{BASE, BASES, Method, NOISE_STEP, Setting, TAU, WHOLE_SENTENCES};
 
 pub const DEFAULT_PROMPT: &str = "Describe this image in detail.";
 pub const DEFAULT_MAX_TOKENS: usize = 128;
@@ -31,8 +31,12 @@ pub struct Settings {
 pub enum SettingsError {
     #[error("there is no method called \"{0}\"; the methods are {names}", names = Method::ALL.map(Method::name).join(", "))]
     UnknownMethod(String),
-    #[error("{method} has no setting called \"{key}\"; it has {}", keys(*method))]
-    UnknownKey { method: Method, key: String },
+    #[error("{method} has no setting called \"{key}\"; it has {known}")]
+    UnknownKey {
+        method: Method,
+        key: String,
+        known: String,
+    },
     #[error("{key} must be {range}, not \"{value}\"")]
     OutOfRange {
         key: &'static str,
@@ -47,11 +51,6 @@ pub enum SettingsError {
     LongPrompt(usize),
     #[error("the given beginning has {0} tokens, more than the token budget")]
     LongPrefix(usize),
-}
-
-fn keys(method: Method) -> String {
-    let keys: Vec<_> = method.settings().iter().map(|s| s.key).collect();
-    keys.join(", ")
 }
 
 impl Default for Settings {
@@ -72,6 +71,31 @@ impl Settings {
         }
     }
 
+    /// The method that writes the tokens: under `reverse` its base, and otherwise the method itself.
+    pub fn base(&self) -> Method {
+        let chosen = self
+            .values
+            .get(BASE.key)
+            .filter(|_| self.method == Method::Reverse);
+        let base = chosen.and_then(|&place| BASES.get(place as usize));
+        base.copied()
+            .filter(|&base| base != Method::Greedy)
+            .unwrap_or(self.method)
+    }
+
+    /// The settings that apply: the method's, then those that its base adds.
+    pub fn declared(&self) -> impl Iterator<Item = &'static Setting> + use<> {
+        let method = self.method;
+        let added = self.base().settings().iter();
+        let added = added.filter(move |setting| method.setting(setting.key).is_none());
+        method.settings().iter().chain(added)
+    }
+
+    /// How far the second picture is noised, if the run needs one.
+    pub fn noise_step(&self) -> Option<usize> {
+        (self.base() == Method::Vcd).then(|| self.get(&NOISE_STEP) as usize)
+    }
+
     /// The chosen value, or else the method's default.
     pub fn get(&self, setting: &Setting) -> f64 {
         if let Some(&value) = self.values.get(setting.key) {
@@ -81,7 +105,7 @@ impl Settings {
         if setting.key == WHOLE_SENTENCES.key && self.get(&TAU) == 1.0 {
             return 0.0;
         }
-        self.method.setting(setting.key).unwrap_or(setting).default
+        self.find(setting.key).unwrap_or(setting).default
     }
 
     pub fn is_on(&self, switch: &Setting) -> bool {
@@ -91,7 +115,18 @@ impl Settings {
     pub fn set(&mut self, key: &str, value: f64) -> Result<(), SettingsError> {
         self.check(key, value)?;
         self.values.insert(key.to_owned(), value);
+        self.drop_undeclared();
         Ok(())
+    }
+
+    /// Applies each `KEY=VALUE`. The base goes first, since it decides which other keys there are.
+    pub fn assign_all(&mut self, assignments: &[impl AsRef<str>]) -> Result<(), SettingsError> {
+        let is_base = |text: &&str| text.split('=').next().map(str::trim) == Some(BASE.key);
+        let (base, rest): (Vec<_>, Vec<_>) =
+            assignments.iter().map(AsRef::as_ref).partition(is_base);
+        base.into_iter()
+            .chain(rest)
+            .try_for_each(|text| self.assign(text))
     }
 
     /// Applies `KEY=VALUE`.
@@ -99,7 +134,7 @@ impl Settings {
         let (key, text) = assignment
             .split_once('=')
             .ok_or_else(|| SettingsError::NotAnAssignment(assignment.to_owned()))?;
-        let setting = self.declared(key.trim())?;
+        let setting = self.known(key.trim())?;
         let value = setting.parse(text.trim());
         self.set(
             setting.key,
@@ -110,14 +145,19 @@ impl Settings {
     /// Changes the method, keeping the chosen values that the new one shares.
     pub fn set_method(&mut self, method: Method) {
         self.method = method;
-        self.values.retain(|key, _| method.setting(key).is_some());
+        self.drop_undeclared();
+    }
+
+    fn drop_undeclared(&mut self) {
+        let keys: Vec<_> = self.declared().map(|setting| setting.key).collect();
+        self.values.retain(|key, _| keys.contains(&key.as_str()));
     }
 
     /// These settings with every default written out, as a run records them, so that it means
     /// the same after a default changes. `tau` is the default of the ⟨UN⟩ source in use.
     pub fn resolved(&self, tau: Option<f64>) -> Self {
         let mut resolved = self.clone();
-        for setting in self.method.settings() {
+        for setting in self.declared() {
             let default = tau.filter(|_| setting.key == TAU.key);
             let default = default.unwrap_or_else(|| resolved.get(setting));
             resolved
@@ -146,7 +186,7 @@ impl Settings {
     }
 
     fn check(&self, key: &str, value: f64) -> Result<(), SettingsError> {
-        let setting = self.declared(key)?;
+        let setting = self.known(key)?;
         if setting.allows(value) {
             Ok(())
         } else {
@@ -154,13 +194,19 @@ impl Settings {
         }
     }
 
-    fn declared(&self, key: &str) -> Result<&'static Setting, SettingsError> {
-        self.method
-            .setting(key)
-            .ok_or_else(|| SettingsError::UnknownKey {
+    fn find(&self, key: &str) -> Option<&'static Setting> {
+        self.declared().find(|setting| setting.key == key)
+    }
+
+    fn known(&self, key: &str) -> Result<&'static Setting, SettingsError> {
+        self.find(key).ok_or_else(|| {
+            let keys: Vec<_> = self.declared().map(|setting| setting.key).collect();
+            SettingsError::UnknownKey {
                 method: self.method,
                 key: key.to_owned(),
-            })
+                known: keys.join(", "),
+            }
+        })
     }
 }
 

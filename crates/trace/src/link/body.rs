@@ -165,7 +165,9 @@ fn read_settings(input: &mut Reader) -> Read<Settings> {
     let method: Method = input.text::<String>()?.parse()?;
     let values = input.list(100, |input| {
         let code: u64 = input.number()?;
-        let setting = method.settings().iter().find(|it| key_code(it.key) == code);
+        // Any method's, since `reverse` takes its base's settings too.
+        let mut known = Method::ALL.into_iter().flat_map(Method::settings);
+        let setting = known.find(|it| key_code(it.key) == code);
         let setting = setting.ok_or_else(|| FormatError::invalid("it has an unknown setting"))?;
         Ok((setting.key.to_owned(), input.text()?))
     })?;

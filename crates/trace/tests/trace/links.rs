@@ -184,8 +184,14 @@ proptest! {
 
 #[test]
 fn every_setting_of_every_method_comes_back() {
-    for method in Method::ALL {
-        let settings = Settings::new(method).resolved(None);
+    let mut with_base = Settings::default();
+    with_base.assign("base=sid").unwrap();
+    for settings in Method::ALL
+        .map(Settings::new)
+        .into_iter()
+        .chain([with_base])
+    {
+        let settings = settings.resolved(None);
         let run = Run {
             settings,
             ..sample()

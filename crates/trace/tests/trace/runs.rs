@@ -75,6 +75,7 @@ pub fn sample() -> Run {
                 barred: true,
             }],
             attention: vec![0, 100, 255, 7],
+            insight: None,
         });
     }
     Run {

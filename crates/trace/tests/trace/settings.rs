@@ -2,7 +2,8 @@ use std::fmt::Write;
 
 use doubletake_trace::{
     Method, Settings,
-    method::{TAU, TEMPERATURE, WHOLE_SENTENCES},
+    method::{ALPHA, TAU, TEMPERATURE, WHOLE_SENTENCES},
+    noise::Noise,
 };
 
 #[test]
@@ -69,10 +70,41 @@ fn a_change_of_method_keeps_the_shared_values() {
 }
 
 #[test]
+fn reverse_takes_the_settings_of_its_base_in_any_order() {
+    let mut settings = Settings::default();
+    assert!(settings.assign("alpha=2").is_err());
+    settings.assign_all(&["alpha=2", "base=vcd"]).unwrap();
+    assert_eq!((settings.base(), settings.get(&ALPHA)), (Method::Vcd, 2.0));
+    assert!(settings.resolved(None).values.contains_key("noise_step"));
+    settings.assign("base=dola").unwrap();
+    assert_eq!((settings.validate(), settings.noise_step()), (Ok(()), None));
+    assert_eq!(
+        settings.assign("base=opera").unwrap_err().to_string(),
+        "base must be one of plain, lead, vcd, memvr, sid, dola, not \"opera\""
+    );
+}
+
+#[test]
+fn the_noise_has_the_published_strength() {
+    let noise = Noise::at(500);
+    assert!((noise.signal - 0.863).abs() < 5e-4 && (noise.spread - 0.505).abs() < 5e-4);
+    let draws = (0..100_000).map(|index| f64::from(noise.apply(0.0, index) / noise.spread));
+    let moment = |power| draws.clone().map(|x| x.powi(power)).sum::<f64>() / 1e5;
+    for (power, expected, slack) in [(1, 0.0, 0.02), (2, 1.0, 0.02), (4, 3.0, 0.1)] {
+        assert!((moment(power) - expected).abs() < slack, "{power}");
+    }
+}
+
+#[test]
 fn the_manual_has_the_declared_settings() {
     let mut table = "| Key | Range | Default | Meaning |\n|---|---|---|---|\n".to_owned();
-    // Reverse has every setting there is.
-    for setting in Method::Reverse.settings() {
+    let mut listed = Vec::new();
+    let methods = [Method::Reverse].into_iter().chain(Method::ALL);
+    for setting in methods.flat_map(Method::settings) {
+        if listed.contains(&setting.key) {
+            continue;
+        }
+        listed.push(setting.key);
         let mut defaults: Vec<(String, Vec<&str>)> = Vec::new();
         for method in Method::ALL {
             let Some(own) = method.setting(setting.key) else {
