@@ -10,12 +10,9 @@ use trace::{
 };
 
 use crate::{
-    DecodeError, Model, ModelError, answer::Answer, reader::Reader, sampler::Sampler,
+    DecodeError, Model, ModelError, answer::Answer, prediction::Prediction, reader::{PASS, Reader}, sampler::Sampler,
     witness::Witness,
 };
-
-/// Given tokens are read this many to a pass, which bounds the memory that their logits take.
-const PASS: usize = 256;
 
 /// A sentence can end wherever the model gave a full stop this log-probability: 2%.
 const PLAUSIBLE_STOP: f32 = -3.9;
@@ -60,7 +57,7 @@ impl<'a, M: Model> Draft<'a, M> {
         Self {
             settings,
             answer: Answer::default(),
-            reader: Reader::new(model, &settings.prompt),
+            reader: Reader::new(model, settings),
             witness,
             claims: Vec::new(),
             sampler: Sampler::new(settings),
@@ -170,14 +167,22 @@ impl<'a, M: Model> Draft<'a, M> {
     }
 
     fn push(&mut self, id: u32, rule: Rule, barred: &[u32]) {
-        let model = &self.reader.model;
-        let prediction = self.reader.prediction(self.answer.len());
-        let alternatives = prediction.likeliest.iter().map(|&(id, logit)| Alternative {
+        let position = self.answer.len();
+        let mut likeliest = self.reader.prediction(position).likeliest.iter();
+        let is_hindered = likeliest.any(|(token, _)| barred.contains(token));
+        let is_free = matches!(rule, Rule::Likeliest | Rule::Drawn { .. }) && !is_hindered;
+        let insight = self.reader.take(position, id, is_free);
+
+        let (model, prediction) = (&self.reader.model, self.reader.prediction(position));
+        let alternative = |of: &Prediction, id| Alternative {
             id,
             bytes: model.bytes(id).to_vec(),
-            probability: prediction.probability(logit),
+            probability: libm::expf(of.log_probability_of(id)),
             barred: barred.contains(&id),
-        });
+        };
+        let alternatives = prediction.likeliest.iter().map(|&(id, _)| alternative(prediction, id));
+        let contrast = prediction.contrast.as_ref();
+        let insight = insight.or_else(|| Some(contrast?.insight(prediction, barred, alternative)));
         self.answer.push(id, model.bytes(id));
         self.witness.see(Event::Token(Token {
             id,
@@ -189,6 +194,7 @@ impl<'a, M: Model> Draft<'a, M> {
                 probability: prediction.probability(prediction.logits[id as usize]),
                 alternatives: alternatives.collect(),
                 attention: prediction.attention.clone(),
+                insight,
             }),
         }));
     }

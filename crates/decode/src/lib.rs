@@ -1,9 +1,18 @@
 //! Decoding methods over a small model trait.
 //!
-//! Each method is one file: `greedy`, `sample`, `reverse` and `posthoc`. They write into a draft,
-//! which reports every step as a [`trace::Event`].
+//! Each method is one file. `greedy`, `sample`, `reverse` and `posthoc` write into a draft, which
+//! reports every step as a [`trace::Event`]. `lead`, `vcd`, `memvr`, `sid` and `dola` each change
+//! how one token is chosen or fed, beneath the draft, so `reverse` can rewind over them.
 
 mod answer;
+mod base;
+mod contrast;
+mod dola;
+mod lead;
+mod memvr;
+mod sid;
+mod vcd;
+mod weigh;
 mod draft;
 mod forks;
 mod greedy;
@@ -22,7 +31,8 @@ mod witness;
 use trace::{End, EndReason, Event, MAX_TOKENS, Method, Outcome, Settings, SettingsError};
 
 use crate::{draft::Draft, witness::Witness};
-pub use model::{Input, Model, ModelError, Output, Row};
+pub use model::{Anchor, Input, Model, ModelError, Output, Row, Sight};
+pub use weigh::weigh;
 pub use reproduce::reproduce;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -90,7 +100,7 @@ async fn witnessed(
         draft.write_given().await?;
         match settings.method {
             Method::Greedy => greedy::run(&mut draft).await,
-            Method::Sample => sample::run(&mut draft).await,
+            Method::Sample | Method::Lead | Method::Vcd | Method::Memvr | Method::Sid | Method::Dola => sample::run(&mut draft).await,
             Method::Reverse => reverse::run(&mut draft).await,
             Method::Posthoc => posthoc::run(&mut draft).await,
         }

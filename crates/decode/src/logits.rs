@@ -78,6 +78,40 @@ pub fn sums(logits: &[f32], top: f32, scale: f32) -> (f64, f64) {
     (total, moment)
 }
 
+/// `Σ m (2 ln m - ln p - ln q)` with `m = (p + q) / 2`. Each side is logits, and what to subtract
+/// from them for log-probabilities.
+pub fn divergence_from_mean((p, p_total): (&[f32], f32), (q, q_total): (&[f32], f32)) -> f64 {
+    const RUN: usize = 32 * LANES;
+    let mut total = 0.0;
+    for (p, q) in p.chunks(RUN).zip(q.chunks(RUN)) {
+        let mut terms = [0.0; RUN];
+        for ((term, p), q) in terms.iter_mut().zip(p).zip(q) {
+            let (p, q) = (p - p_total, q - q_total);
+            let (higher, gap) = (if p > q { p } else { q }, (p - q).abs());
+            // The lower probability over the higher, so m = higher * (1 + ratio) / 2.
+            let ratio = exp(floored(-gap));
+            let log_share = ln_one_plus(ratio) - std::f32::consts::LN_2;
+            *term = exp(floored(higher)) * (1.0 + ratio) * (log_share + 0.5 * gap);
+        }
+        let mut lanes = [0.0f32; LANES];
+        for terms in terms.as_chunks::<LANES>().0 {
+            for lane in 0..LANES {
+                lanes[lane] += terms[lane];
+            }
+        }
+        total += f64::from(lanes.iter().sum::<f32>());
+    }
+    total
+}
+
+/// For `x` from 0 to 1, as `2 atanh(x / (2 + x))`.
+#[inline(always)]
+fn ln_one_plus(x: f32) -> f32 {
+    let s = x / (2.0 + x);
+    let t = s * s;
+    2.0 * s * (1.0 + t * (1.0 / 3.0 + t * (1.0 / 5.0 + t * (1.0 / 7.0 + t * (1.0 / 9.0)))))
+}
+
 /// One term of the first of [`sums`].
 pub fn weight(logit: f32, top: f32, scale: f32) -> f64 {
     f64::from(exp(floored((logit - top) * scale)))
@@ -127,6 +161,21 @@ mod tests {
     }
 
     proptest! {
+        #[test]
+        fn the_divergence_agrees_with_its_formula(pairs in prop::collection::vec((-9.0..9f32, -90.0..90f32), 1..700)) {
+            let (p, q): (Vec<f32>, Vec<f32>) = pairs.into_iter().unzip();
+            let log_total = |logits: &[f32]| logits.iter().map(|&x| f64::from(x).exp()).sum::<f64>().ln();
+            let (p_total, q_total) = (log_total(&p), log_total(&q));
+            let term = |(&p, &q): (&f32, &f32)| {
+                let (p, q) = (f64::from(p) - p_total, f64::from(q) - q_total);
+                let mean = (p.exp() + q.exp()) / 2.0;
+                mean * (2.0 * mean.ln() - p - q)
+            };
+            let expected: f64 = p.iter().zip(&q).map(term).sum();
+            let actual = divergence_from_mean((&p, p_total as f32), (&q, q_total as f32));
+            prop_assert!((actual - expected).abs() < 1e-4 * (1.0 + expected), "{actual} {expected}");
+        }
+
         #[test]
         fn highest_agrees_with_a_full_sort(
             halves in prop::collection::vec(-40..40i8, 1..2000),

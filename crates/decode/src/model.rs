@@ -1,11 +1,47 @@
 //! What a decoding method needs from a model. The engine implements it, and so do test scripts.
 
+use std::ops::Range;
+
 /// What one row feeds to the decoder.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Input {
     Token(u32),
-    /// `[width]`, in the space of the token embeddings.
-    Embedding(Vec<f32>),
+    /// The sum of the tokens' embeddings by these weights. An anchor then takes its share of that.
+    Blend {
+        tokens: Vec<(u32, f32)>,
+        anchor: Option<(Anchor, f32)>,
+    },
+}
+
+/// An embedding that stands for the picture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Anchor {
+    /// The mean of the tokens that mark a picture in a prompt.
+    Markers,
+    /// The mean of the image tokens, at the mean length of a token's embedding.
+    Picture,
+}
+
+/// How a sequence sees the picture, and what it reports. Blocks count from 0, and any beyond the
+/// model's depth are left out.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Sight {
+    #[default]
+    Plain,
+    /// Another picture, which the model was given beside the first. The verifier is not asked.
+    SecondPicture,
+    /// After the ranking block, only the image tokens that it attended least. Fills
+    /// [`Output::kept`]. The verifier is not asked.
+    LeastAttended { ranking_block: usize, kept: usize },
+    /// The block after the first watched one whose uncertainty is above the threshold looks at
+    /// the picture again. Fills [`Output::uncertainty`].
+    LookingAgain {
+        watched: Range<usize>,
+        threshold: f32,
+        ratio: f32,
+    },
+    /// Fills [`Output::exits`], for the states after these numbers of blocks, in rising order.
+    WithExits(Vec<usize>),
 }
 
 /// One input to one sequence. Rows of the same sequence in one step must follow each other.
@@ -27,6 +63,12 @@ pub struct Output {
     pub un: Option<f32>,
     /// `[image tokens]`, row by row: the share of attention that fell on each part of the picture.
     pub attention: Vec<f32>,
+    /// The image tokens that were left.
+    pub kept: Vec<u8>,
+    /// After each watched block. The values mean nothing after the first above the threshold.
+    pub uncertainty: Vec<f32>,
+    /// `[exits, vocabulary]`: early states through the output head, without the final norm.
+    pub exits: Vec<Vec<f32>>,
 }
 
 /// Why a model gave no output.
@@ -46,6 +88,9 @@ pub trait Model {
 
     /// The token that ends an answer.
     fn end_token(&self) -> u32;
+
+    /// Sets how `sequence` sees the picture from its next start on. At first that is plainly.
+    fn look(&mut self, sequence: usize, sight: Sight) -> Result<(), ModelError>;
 
     /// Begins an empty answer to `question` in `sequence`, and predicts its first token.
     async fn start(&mut self, sequence: usize, question: &str) -> Result<Output, ModelError>;

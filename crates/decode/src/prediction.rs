@@ -1,6 +1,6 @@
 //! What the model thinks of the next token.
 
-use crate::{DecodeError, Output, logits};
+use crate::{DecodeError, Output, contrast::Contrast, logits};
 
 /// How many alternatives a token records.
 const ALTERNATIVES: usize = 10;
@@ -14,6 +14,8 @@ pub struct Prediction {
     pub entropy: f32,
     /// `[image tokens]`, scaled so that the strongest is 255.
     pub attention: Vec<u8>,
+    /// If there is one, it chooses the token. All else here stays the model's own.
+    pub contrast: Option<Box<Contrast>>,
     /// A logit minus this is a log-probability.
     log_total: f32,
 }
@@ -38,7 +40,21 @@ impl Prediction {
             log_total: top + libm::log(total) as f32,
             logits: output.logits,
             likeliest,
+            contrast: None,
         })
+    }
+
+    pub fn forget_logits(&mut self) {
+        (self.logits, self.contrast) = (Vec::new(), None);
+    }
+
+    pub fn log_probability_of(&self, token: u32) -> f32 {
+        self.log_probability(self.logits[token as usize])
+    }
+
+    /// `KL(m‖p) + KL(m‖q)`, where m is the mean of the two distributions.
+    pub fn divergence_from_mean(&self, other: &Self) -> f64 {
+        logits::divergence_from_mean((&self.logits, self.log_total), (&other.logits, other.log_total))
     }
 
     pub fn log_probability(&self, logit: f32) -> f32 {

@@ -39,7 +39,7 @@ impl Sampler {
     }
 
     pub fn choose(&self, prediction: &Prediction, rule: Rule, barred: &[u32]) -> u32 {
-        let field = Field::new(prediction, barred);
+        let field = Field::new(prediction, barred, 0.0);
         match rule {
             Rule::Drawn { temperature, draw } => {
                 let scale = 1.0 / temperature;
@@ -53,9 +53,19 @@ impl Sampler {
 
     /// Roughly how far the logits would have to move for `rule` to choose `token`.
     pub fn miss(&self, prediction: &Prediction, rule: Rule, barred: &[u32], token: u32) -> f32 {
+        let miss = |slack| self.miss_in(&Field::new(prediction, barred, slack), rule, token);
+        let Some(contrast) = &prediction.contrast else {
+            return miss(0.0);
+        };
+        // A token at the edge of plausibility may fall on either side of it.
+        let gain = contrast.gain(prediction);
+        let misses = [0.0, 0.03, -0.03, 0.1, -0.1, 0.3, -0.3, 0.6, -0.6].map(|slack| (miss(slack) / gain).max(f32::abs(slack)));
+        misses.into_iter().fold(f32::INFINITY, f32::min)
+    }
+
+    fn miss_in(&self, field: &Field, rule: Rule, token: u32) -> f32 {
         /// Tokens whose logits are this close may stand in either order.
         const EITHER_ORDER: f32 = 0.25;
-        let field = Field::new(prediction, barred);
         let top = field.likeliest[0].1;
         let logit = field.logits.get(token as usize).copied();
         let logit = logit.unwrap_or(f32::NEG_INFINITY);
@@ -63,7 +73,7 @@ impl Sampler {
             return top - logit;
         };
         let scale = 1.0 / temperature;
-        let mass = self.mass(&field, scale);
+        let mass = self.mass(field, scale);
         let share_above = |bar: f32| {
             let above = field.logits.iter().filter(|&&other| other > bar);
             (above
@@ -100,14 +110,21 @@ impl Sampler {
     }
 }
 
-/// A prediction without its barred tokens.
+/// A prediction after any contrast, without its barred tokens.
 struct Field<'a> {
     logits: Cow<'a, [f32]>,
     likeliest: Cow<'a, [(u32, f32)]>,
 }
 
 impl<'a> Field<'a> {
-    fn new(prediction: &'a Prediction, barred: &[u32]) -> Self {
+    fn new(prediction: &'a Prediction, barred: &[u32], slack: f32) -> Self {
+        if let Some(contrast) = &prediction.contrast {
+            let scores = contrast.scores(prediction, barred, slack);
+            return Self {
+                likeliest: logits::highest(&scores, prediction.likeliest.len()).into(),
+                logits: scores.into(),
+            };
+        }
         let mut field = Self {
             logits: Cow::Borrowed(&prediction.logits),
             likeliest: Cow::Borrowed(&prediction.likeliest),

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use std::task::Poll;
 
 use decode::ModelError;
-use models::smolvlm::{Cache, Reading, Step, StepRow};
+use models::smolvlm::{Cache, Hook, Reading, Step, StepRow};
 
 use crate::{Engine, Features, Flow, Session};
 
@@ -25,6 +25,7 @@ struct Request {
     /// `[rows, width]`
     inputs: Vec<f32>,
     logits: bool,
+    hook: Hook,
     reply: Rc<Cell<Option<Reply>>>,
 }
 
@@ -111,13 +112,14 @@ impl<'a> Batch<'a> {
         }
     }
 
-    /// The oldest requests that fit one pass and agree on whether they want logits.
+    /// The oldest requests that fit one pass and agree on what it does.
     fn next_pass(&self) -> Vec<Request> {
         let mut requests = self.requests.borrow_mut();
-        let (logits, mut rows) = (requests[0].logits, 0);
+        let (logits, hook, mut rows) = (requests[0].logits, requests[0].hook.clone(), 0);
         let fits = |request: &mut Request| {
-            let fits = request.logits == logits && rows < PASS_ROWS;
-            rows += if fits { request.rows.len() } else { 0 };
+            let fits = request.logits == logits && request.hook == hook && rows < PASS_ROWS;
+            let size = request.rows.iter().map(|row| if row.read { hook.heads() } else { 1 });
+            rows += if fits { size.sum() } else { 0 };
             fits
         };
         requests.extract_if(.., fits).collect()
@@ -128,6 +130,7 @@ impl<'a> Batch<'a> {
             image_start: self.engine.vocabulary.before_image().len(),
             taps: &self.taps,
             logits: requests[0].logits,
+            hook: requests[0].hook.clone(),
             ..Step::default()
         };
         for request in requests {
@@ -144,12 +147,14 @@ impl<'a> Batch<'a> {
         rows: Vec<StepRow>,
         inputs: Vec<f32>,
         logits: bool,
+        hook: Hook,
     ) -> Reply {
         let reply = Rc::new(Cell::new(None));
         self.requests.borrow_mut().push(Request {
             rows,
             inputs,
             logits,
+            hook,
             reply: reply.clone(),
         });
         // `run` polls every job after each pass, so this needs no waker.

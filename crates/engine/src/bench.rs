@@ -129,7 +129,7 @@ async fn time(
     let tile = Tile::blank();
 
     let start = Instant::now();
-    let features = model.vision.encode(&tile, &mut pause).await?;
+    let features = model.vision.encode(&tile, |value, _| value, &mut pause).await?;
     let prompt = [sequence.words(PROMPT.0), features, sequence.words(PROMPT.1)].concat();
     sequence.feed(prompt).await?;
     let first_token_s = start.elapsed().as_secs_f64();
@@ -178,6 +178,7 @@ impl Sequence<'_> {
             slot: 0,
             position,
             read: position + 1 == end,
+            kept: 0,
         };
         let rows = (self.length..end).map(row).collect();
         self.length = end;
@@ -188,6 +189,7 @@ impl Sequence<'_> {
             image_start: PROMPT.0,
             taps: self.taps,
             logits: true,
+            ..Step::default()
         };
         let (start, mut enqueued) = (Instant::now(), None);
         let mut step = pin!(self.model.decoder.step(step, &mut self.cache));

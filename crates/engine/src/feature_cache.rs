@@ -3,7 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::{Engine, Error, Features, Tile, go_on};
+use trace::Settings;
+
+use crate::{Engine, Error, Features, Shown, Tile, go_on};
 
 pub struct FeatureCache {
     folder: Option<PathBuf>,
@@ -17,19 +19,20 @@ impl FeatureCache {
 
     /// The features of a picture file.
     pub async fn of_file(&self, engine: &Engine, path: &Path) -> Result<Features, Error> {
-        let named = |source| Error::File {
-            path: path.display().to_string(),
-            source,
-        };
-        let file = fs::read(path).map_err(|error| named(error.into()))?;
-        self.of_tile(
-            engine,
-            &Tile::decode(&file).map_err(|error| named(error.into()))?,
-        )
-        .await
+        self.of_tile(engine, &read_tile(path)?).await
     }
 
-    pub async fn of_tile(&self, engine: &Engine, tile: &Tile) -> Result<Features, Error> {
+    /// All that a run with these settings looks at.
+    pub async fn for_run(&self, engine: &Engine, tile: &Tile, settings: &Settings) -> Result<Features, Error> {
+        let features = self.of_tile(engine, tile).await?;
+        Ok(match settings.noise_step() {
+            None => features,
+            noise_step => features.beside(self.of_tile(engine, Shown { tile, noise_step }).await?),
+        })
+    }
+
+    pub async fn of_tile(&self, engine: &Engine, tile: impl Into<Shown<'_>>) -> Result<Features, Error> {
+        let tile = tile.into();
         let Some(folder) = &self.folder else {
             return engine.encode(tile, go_on).await;
         };
@@ -50,4 +53,14 @@ impl FeatureCache {
         let _ = fs::create_dir_all(folder).and_then(|()| fs::write(&path, features.as_bytes()));
         Ok(features)
     }
+}
+
+/// Reads a picture file, and names it in any error.
+pub fn read_tile(path: &Path) -> Result<Tile, Error> {
+    let named = |source| Error::File {
+        path: path.display().to_string(),
+        source,
+    };
+    let file = fs::read(path).map_err(|error| named(error.into()))?;
+    Tile::decode(&file).map_err(|error| named(error.into()))
 }

@@ -2,13 +2,43 @@
 
 use std::rc::Rc;
 
-/// `[image tokens, width]`. Encoding is the slow part of a run, so these are kept and shared.
+use crate::Tile;
+
+/// What the encoder is given.
+#[derive(Clone, Copy)]
+pub struct Shown<'a> {
+    pub tile: &'a Tile,
+    /// See [`trace::noise`].
+    pub noise_step: Option<usize>,
+}
+
+impl<'a> From<&'a Tile> for Shown<'a> {
+    fn from(tile: &'a Tile) -> Self {
+        Self { tile, noise_step: None }
+    }
+}
+
+/// Encoding is the slow part of a run, so these are kept and shared.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Features(pub(crate) Rc<[f32]>);
+pub struct Features {
+    /// `[image tokens, width]`
+    pub(crate) own: Rc<[f32]>,
+    /// The same, for [`decode::Sight::SecondPicture`].
+    pub(crate) second: Option<Rc<[f32]>>,
+}
 
 impl Features {
+    pub(crate) fn new(values: Vec<f32>) -> Self {
+        Self { own: values.into(), second: None }
+    }
+
+    /// With a second picture to compare against.
+    pub fn beside(self, second: Self) -> Self {
+        Self { second: Some(second.own), ..self }
+    }
+
     /// Little-endian f32, for [`crate::Engine::read_features`].
     pub fn as_bytes(&self) -> &[u8] {
-        bytemuck::cast_slice(&self.0)
+        bytemuck::cast_slice(&self.own)
     }
 }

@@ -2,6 +2,7 @@
 
 mod batch;
 mod bench;
+mod embed;
 mod error;
 #[cfg(not(target_family = "wasm"))]
 mod feature_cache;
@@ -10,6 +11,7 @@ pub mod fetch;
 mod processor;
 mod scoring;
 mod session;
+mod sight;
 mod sharing;
 mod vlm;
 
@@ -18,8 +20,8 @@ pub use bench::benchmark_random;
 pub use burn::tensor::Device;
 pub use error::Error;
 #[cfg(not(target_family = "wasm"))]
-pub use feature_cache::FeatureCache;
-pub use features::Features;
+pub use feature_cache::{FeatureCache, read_tile};
+pub use features::{Features, Shown};
 pub use models::Precision;
 pub use models::picture::{PictureError, Tile};
 pub use processor::Processor;

@@ -2,13 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use decode::{Input, Model, ModelError, Output, Row};
-use models::smolvlm::{Reading, StepRow};
+use decode::{Input, Model, ModelError, Output, Row, Sight};
+use models::smolvlm::{Hook, Reading, StepRow};
 use models::verifier::Signals;
 use trace::{Event, Settings};
 
 use crate::batch::PASS_ROWS;
-use crate::{Batch, Engine, Error, Features};
+use crate::{Batch, Engine, Error, Features, sight};
+
+/// A hook decides for a whole prompt by its last token, so the prompt takes one pass if it has at
+/// most this many tokens. Each part of a longer one decides for itself.
+const HOOKED_PROMPT_ROWS: usize = 512;
 
 pub struct Session<'a> {
     batch: &'a Batch<'a>,
@@ -19,8 +23,12 @@ pub struct Session<'a> {
 struct Sequence {
     /// Its place in the cache.
     slot: usize,
+    sight: Sight,
+    hook: Hook,
     /// The prompt's tokens after the image. Empty until the image is in the cache.
     question: Vec<u32>,
+    /// At the prompt's last position, so that asking the same again takes no pass.
+    opening: Option<Reading>,
     /// For the prompt's last position, then for each token of the answer.
     signals: Vec<Signals>,
 }
@@ -85,14 +93,20 @@ impl<'a> Session<'a> {
         self.engine().vocabulary.before_image().len() + self.engine().config().image_tokens()
     }
 
-    fn embed(&self, tokens: &[u32], inputs: &mut Vec<f32>) -> Result<(), ModelError> {
-        for &token in tokens {
-            if token as usize >= self.engine().config().text_config.vocab_size {
-                return Err(failed(format!("this model has no token {token}")));
-            }
-            self.engine().model.decoder.embed(token, inputs);
-        }
-        Ok(())
+    fn sequence(&mut self, number: usize) -> &mut Sequence {
+        self.sequences.entry(number).or_insert_with(|| Sequence {
+            slot: self.batch.take_slot(),
+            sight: Sight::Plain,
+            hook: Hook::None,
+            question: Vec::new(),
+            opening: None,
+            signals: Vec::new(),
+        })
+    }
+
+    fn row(&self, sequence: &Sequence, position: usize, read: bool) -> StepRow {
+        let kept = sight::kept(&sequence.sight, self.engine().config());
+        StepRow { slot: sequence.slot, position, read, kept }
     }
 
     /// Takes `[rows, width]` inputs through the decoder, in as many passes as they need.
@@ -101,6 +115,7 @@ impl<'a> Session<'a> {
         rows: &[StepRow],
         inputs: &[f32],
         logits: bool,
+        hook: &Hook,
     ) -> Result<Vec<Reading>, ModelError> {
         let config = &self.engine().config().text_config;
         if rows
@@ -112,28 +127,49 @@ impl<'a> Session<'a> {
                 "picture, prompt and answer exceed the model's {limit} tokens"
             )));
         }
-        if inputs.len() != rows.len() * config.hidden_size {
-            return Err(failed(format!(
-                "an embedding must have {} values",
-                config.hidden_size
-            )));
-        }
+        let most = match (hook, rows.iter().all(|row| row.read)) {
+            (_, true) => PASS_ROWS / hook.heads(),
+            (Hook::None | Hook::Exits(_), false) => PASS_ROWS,
+            (Hook::Mask { .. } | Hook::LookAgain { .. }, false) => HOOKED_PROMPT_ROWS,
+        };
         let mut readings = Vec::new();
         for (rows, inputs) in rows
-            .chunks(PASS_ROWS)
-            .zip(inputs.chunks(PASS_ROWS * config.hidden_size))
+            .chunks(most)
+            .zip(inputs.chunks(most * config.hidden_size))
         {
             readings.extend(
                 self.batch
-                    .request(rows.to_vec(), inputs.to_vec(), logits)
+                    .request(rows.to_vec(), inputs.to_vec(), logits, hook.clone())
                     .await?,
             );
         }
         Ok(readings)
     }
 
+    /// Reads the picture and `question` into a sequence whose cache holds them for `cached`.
+    async fn read_prompt(&self, sequence: &Sequence, cached: &[u32], question: &[u32]) -> Result<Reading, ModelError> {
+        let (engine, mut inputs) = (self.engine(), Vec::new());
+        // These hooks change every position by what the last one sees.
+        let is_steered = matches!(sequence.hook, Hook::Mask { .. } | Hook::LookAgain { .. });
+        let mut shared = cached.iter().zip(question).take_while(|(a, b)| a == b).count();
+        if cached.is_empty() || is_steered {
+            let picture = match sequence.sight {
+                Sight::SecondPicture => self.features.second.as_ref(),
+                _ => Some(&self.features.own),
+            };
+            engine.embed(engine.vocabulary.before_image(), &mut inputs)?;
+            inputs.extend_from_slice(picture.ok_or_else(|| failed("the second picture was not encoded"))?);
+            shared = 0;
+        }
+        engine.embed(&question[shared.min(question.len() - 1)..], &mut inputs)?;
+        let end = self.image_end() + question.len();
+        let first = end - inputs.len() / engine.config().text_config.hidden_size;
+        let rows: Vec<_> = (first..end).map(|position| self.row(sequence, position, position + 1 == end)).collect();
+        Ok(self.feed(&rows, &inputs, true, &sequence.hook).await?.remove(0))
+    }
+
     async fn advance(&mut self, rows: Vec<Row>, logits: bool) -> Result<Vec<Output>, ModelError> {
-        let (mut places, mut inputs) = (Vec::new(), Vec::new());
+        let (mut places, mut inputs, mut hook) = (Vec::new(), Vec::new(), &Hook::None);
         for rows in rows.chunk_by(|a, b| a.sequence == b.sequence) {
             let sequence = self.sequences.get(&rows[0].sequence);
             let follows = |sequence: &&Sequence| {
@@ -146,20 +182,19 @@ impl<'a> Session<'a> {
             let sequence = sequence
                 .filter(follows)
                 .ok_or_else(|| failed("a step leaves a gap in its sequence"))?;
+            // SID's own branch shares a pass with its masked one, and has nothing hidden.
+            hook = match (hook, &sequence.hook) {
+                (Hook::None, own @ Hook::Mask { .. }) | (own @ Hook::Mask { .. }, Hook::None) => own,
+                (other, own) if other == own || places.is_empty() => own,
+                _ => return Err(failed("sequences with these sights cannot share a step")),
+            };
             for row in rows {
                 let position = self.image_end() + sequence.question.len() + row.length;
-                places.push(StepRow {
-                    slot: sequence.slot,
-                    position,
-                    read: true,
-                });
-                match &row.input {
-                    Input::Token(token) => self.embed(&[*token], &mut inputs)?,
-                    Input::Embedding(embedding) => inputs.extend(embedding),
-                }
+                places.push(self.row(sequence, position, true));
+                self.engine().embed_input(&row.input, &self.features, &mut inputs)?;
             }
         }
-        let readings = self.feed(&places, &inputs, logits).await?;
+        let readings = self.feed(&places, &inputs, logits, hook).await?;
         let output = |(row, reading): (&Row, _)| self.record(row.sequence, row.length + 1, reading);
         rows.iter().zip(readings).map(output).collect()
     }
@@ -174,15 +209,13 @@ impl<'a> Session<'a> {
         let (engine, image_tokens) = (self.engine(), self.engine().config().image_tokens());
         let logits = std::mem::take(&mut reading.logits);
         let attention = attention_map(&reading.focus, image_tokens);
-        let signals = &mut self
-            .sequences
-            .get_mut(&sequence)
-            .expect("it has started")
-            .signals;
+        let Sequence { signals, sight, .. } = self.sequence(sequence);
+        let findings = sight::findings(sight, std::mem::take(&mut reading.hooked), engine.config());
+        let is_weakened = matches!(sight, Sight::SecondPicture | Sight::LeastAttended { .. });
         signals.truncate(length);
         signals.push(Signals::new(reading, image_tokens));
         let un = match (engine.verifier(), signals.last_chunk()) {
-            (Some(verifier), Some([before, now])) => {
+            (Some(verifier), Some([before, now])) if !is_weakened => {
                 Some(verifier.un(&now.features(before)).map_err(failed)?)
             }
             _ => None,
@@ -191,6 +224,7 @@ impl<'a> Session<'a> {
             logits,
             un,
             attention,
+            ..findings
         })
     }
 }
@@ -204,44 +238,28 @@ impl Model for Session<'_> {
         self.engine().vocabulary.end_token()
     }
 
-    async fn start(&mut self, sequence: usize, question: &str) -> Result<Output, ModelError> {
-        let vocabulary = &self.engine().vocabulary;
-        let question = vocabulary.after_image(question).map_err(failed)?;
-        let end = self.image_end() + question.len();
-        let new = || Sequence {
-            slot: self.batch.take_slot(),
-            question: Vec::new(),
-            signals: Vec::new(),
-        };
-        let state = self.sequences.entry(sequence).or_insert_with(new);
-        state.signals.clear();
-        let (slot, cached) = (state.slot, std::mem::take(&mut state.question));
-
-        // The picture, and the words shared with the last question, are still in the cache.
-        let shared = cached
-            .iter()
-            .zip(&question)
-            .take_while(|(a, b)| a == b)
-            .count();
-        let mut inputs = Vec::new();
-        if cached.is_empty() {
-            self.embed(vocabulary.before_image(), &mut inputs)?;
-            inputs.extend_from_slice(&self.features.0);
+    fn look(&mut self, sequence: usize, sight: Sight) -> Result<(), ModelError> {
+        let hook = sight::hook(&sight, self.engine().config())?;
+        let state = self.sequence(sequence);
+        if state.sight != sight {
+            (state.sight, state.hook) = (sight, hook);
+            state.question.clear();
+            state.signals.clear();
         }
-        self.embed(&question[shared.min(question.len() - 1)..], &mut inputs)?;
-        let first = end - inputs.len() / self.engine().config().text_config.hidden_size;
-        let rows: Vec<_> = (first..end)
-            .map(|position| StepRow {
-                slot,
-                position,
-                read: position + 1 == end,
-            })
-            .collect();
+        Ok(())
+    }
 
-        let reading = self.feed(&rows, &inputs, true).await?.remove(0);
-        self.sequences
-            .entry(sequence)
-            .and_modify(|state| state.question = question);
+    async fn start(&mut self, sequence: usize, question: &str) -> Result<Output, ModelError> {
+        let question = self.engine().vocabulary.after_image(question).map_err(failed)?;
+        let state = self.sequence(sequence);
+        state.signals.clear();
+        let cached = std::mem::take(&mut state.question);
+        let reading = match state.opening.take().filter(|_| cached == question) {
+            Some(reading) => reading,
+            None => self.read_prompt(&self.sequences[&sequence], &cached, &question).await?,
+        };
+        let state = self.sequence(sequence);
+        (state.question, state.opening) = (question, Some(reading.clone()));
         self.record(sequence, 0, reading)
     }
 

@@ -5,9 +5,11 @@ use models::smolvlm::{Config, SmolVlm};
 use models::verifier::Card;
 use models::{Verifier, Vocabulary, Weights};
 use trace::method::TAU;
+use trace::noise::Noise;
+use trace::probe::Weight;
 use trace::{Event, Fingerprint, Settings, Source};
 
-use crate::{Batch, Error, Features, Session, Tile};
+use crate::{Batch, Error, Features, Session, Shown};
 
 /// The heads that come with the product. Each names the weights that it was trained for.
 const VERIFIERS: [&[u8]; 2] = [
@@ -131,24 +133,24 @@ impl Engine {
     /// Runs the image encoder. A stop is [`Error::Stopped`].
     pub async fn encode(
         &self,
-        tile: &Tile,
+        shown: impl Into<Shown<'_>>,
         mut pause: impl AsyncFnMut() -> Flow,
     ) -> Result<Features, Error> {
         let pause = async || match pause().await {
             Flow::Continue => Ok(()),
             Flow::Stop => Err(Error::Stopped),
         };
-        Ok(Features(
-            self.model.vision.encode(tile, pause).await?.into(),
-        ))
+        let Shown { tile, noise_step } = shown.into();
+        let noise = noise_step.map(Noise::at);
+        let disturb = |value, index| noise.map_or(value, |noise| noise.apply(value, index));
+        Ok(Features::new(self.model.vision.encode(tile, disturb, pause).await?))
     }
 
     /// A name under which to keep this model's features of a tile.
-    pub fn features_key(&self, tile: &Tile) -> Fingerprint {
-        let model = format!(
-            "{FEATURES_VERSION} {} {}",
-            self.sha256, self.source.precision
-        );
+    pub fn features_key<'a>(&self, shown: impl Into<Shown<'a>>) -> Fingerprint {
+        let Shown { tile, noise_step } = shown.into();
+        let noise = noise_step.map(|step| format!(" {step}")).unwrap_or_default();
+        let model = format!("{FEATURES_VERSION} {} {}{noise}", self.sha256, self.source.precision);
         Fingerprint::of(&[model.as_bytes(), tile.pixels()].concat())
     }
 
@@ -156,10 +158,11 @@ impl Engine {
     pub fn read_features(&self, bytes: &[u8]) -> Option<Features> {
         let size = self.config().image_tokens() * self.config().text_config.hidden_size;
         (bytes.len() == size * size_of::<f32>())
-            .then(|| Features(bytemuck::pod_collect_to_vec(bytes).into()))
+            .then(|| Features::new(bytemuck::pod_collect_to_vec(bytes)))
     }
 
     /// Answers the settings' prompt about a picture. A stop ends the events in the ordinary way.
+    /// If the settings have a noise step, the noised picture must be [`Features::beside`] it.
     pub async fn caption(
         &self,
         features: &Features,
@@ -184,6 +187,20 @@ impl Engine {
     ) -> Result<(), Error> {
         self.with_session(features, pause, async |session| {
             session.check(prompt, text, on_event).await
+        })
+        .await
+    }
+
+    /// Says how likely each token of an answer to `prompt` is with a picture, and with the blank one.
+    pub async fn weigh(
+        &self,
+        [picture, blank]: [Features; 2],
+        prompt: &str,
+        tokens: &[u32],
+        pause: impl AsyncFnMut() -> Flow,
+    ) -> Result<Vec<Weight>, Error> {
+        self.with_session(&picture.beside(blank), pause, async |session| {
+            Ok(decode::weigh(session, prompt, tokens).await?)
         })
         .await
     }

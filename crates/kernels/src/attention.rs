@@ -2,10 +2,14 @@
 
 use burn::backend::Dispatch;
 use burn::tensor::activation::softmax;
-use burn::tensor::{Device, Int, Tensor, TensorData};
+use burn::tensor::{Tensor, TensorData};
 
 use crate::extension::{Fused, RowPlaces};
-use crate::{AttentionSpec, Form};
+use crate::linear::addend;
+use crate::{AttentionSpec, Form, Place, Places};
+
+/// Added to a score to leave it no weight. Twice this is still a number.
+const UNSEEN: f32 = -1e30;
 
 /// Lets every token see every other one of its batch entry.
 ///
@@ -28,62 +32,13 @@ pub fn self_attention(qkv: Tensor<3>, heads: usize, form: Form) -> Tensor<3> {
     mixed.swap_dims(1, 2).reshape([batch, tokens, width])
 }
 
-/// Where one row of a step belongs in the cache.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Place {
-    /// The cache row that holds position 0 of the row's sequence.
-    pub start: usize,
-    pub position: usize,
-}
-
-impl Place {
-    /// `[rows, 2]`
-    pub(crate) fn indices(rows: &[Self]) -> TensorData {
-        let indices = rows
-            .iter()
-            .flat_map(|row| [row.start as i32, row.position as i32]);
-        TensorData::new(indices.collect(), [rows.len(), 2])
-    }
-
-    /// Whether some sequence has several rows.
-    pub(crate) fn chained(rows: &[Self]) -> bool {
-        rows.windows(2).any(|pair| pair[0].start == pair[1].start)
-    }
-}
-
-/// The places of a step's rows, made once and used by every block.
-#[derive(Clone, Debug)]
-pub struct Places {
-    rows: Vec<Place>,
-    /// `[rows, 2]`
-    pub(crate) indices: Tensor<2, Int>,
-    /// `[rows, head width]`
-    pub(crate) rotation: Tensor<2>,
-}
-
-impl Places {
-    /// Rows of one sequence are neighbours, at rising positions. `rotation` is `[rows, head width]`:
-    /// the cosines, then the sines, of each row's rotary angles.
-    pub fn new(rows: Vec<Place>, rotation: Vec<f32>, device: &Device) -> Self {
-        let shape = [rows.len(), rotation.len() / rows.len()];
-        Self {
-            indices: Tensor::from_data(Place::indices(&rows), device),
-            rotation: Tensor::from_data(TensorData::new(rotation, shape), device),
-            rows,
-        }
-    }
-
-    fn sequences(&self) -> impl Iterator<Item = &[Place]> {
-        self.rows.chunk_by(|a, b| a.start == b.start)
-    }
-}
-
 /// Rotates queries and keys, stores keys and values, and lets each row see its sequence so far.
 ///
 /// - `qkv`: `[rows, query width + 2 * key width]`
 /// - `cache`: `[cache rows, 2 * key width]`, keys then values
 /// - `focus`: `[rows, blocks * heads * image tokens]`; this block's part becomes each head's
 ///   attention on each image token
+/// - `hidden`: `[rows, image tokens]`, 1 for each that the row may not see
 ///
 /// Returns the `[rows, query width]` output, the cache and the focus. Move those two in: a
 /// shared one is copied.
@@ -91,6 +46,7 @@ pub fn causal_attention(
     qkv: Tensor<2>,
     mut cache: Tensor<2>,
     focus: Tensor<2>,
+    hidden: Option<&Tensor<2>>,
     places: &Places,
     spec: AttentionSpec,
     form: Form,
@@ -100,6 +56,7 @@ pub fn causal_attention(
             qkv.into_dispatch(),
             cache.into_dispatch(),
             focus.into_dispatch(),
+            addend(hidden.cloned()),
             RowPlaces {
                 indices: places.indices.clone().into_dispatch(),
                 rotation: places.rotation.clone().into_dispatch(),
@@ -124,7 +81,7 @@ pub fn causal_attention(
 
     let (mut outputs, mut shares, mut first) = (Vec::new(), Vec::new(), 0);
     for rows in places.sequences() {
-        let Place { start, position } = rows[0];
+        let Place { start, position, .. } = rows[0];
         let length = position + rows.len();
         cache = cache.slice_assign(
             [start + position..start + length, 0..2 * key_width],
@@ -133,6 +90,7 @@ pub fn causal_attention(
         let (output, share) = attend(
             queries.clone().narrow(0, first, rows.len()),
             cache.clone().narrow(0, start, length),
+            hidden.map(|hidden| hidden.clone().narrow(0, first, rows.len())),
             spec,
         );
         outputs.push(output);
@@ -162,7 +120,7 @@ fn rotate(x: Tensor<2>, rotation: &Tensor<2>) -> Tensor<2> {
 }
 
 /// The output and focus of `[rows, query width]` queries, which are the last of `[length, 2 * key width]`.
-fn attend(queries: Tensor<2>, entries: Tensor<2>, spec: AttentionSpec) -> (Tensor<2>, Tensor<2>) {
+fn attend(queries: Tensor<2>, entries: Tensor<2>, hidden: Option<Tensor<2>>, spec: AttentionSpec) -> (Tensor<2>, Tensor<2>) {
     let AttentionSpec {
         heads,
         key_value_heads,
@@ -185,10 +143,17 @@ fn attend(queries: Tensor<2>, entries: Tensor<2>, spec: AttentionSpec) -> (Tenso
 
     let mut scores = (queries / (head_width as f32).sqrt()).matmul(keys.transpose());
     if rows > 1 {
-        let hidden = |at: usize| at % length > length - rows + at / length % rows;
-        let mask = (0..group * length).map(|at| if hidden(at) { f32::MIN } else { 0.0 });
+        let is_later = |at: usize| at % length > length - rows + at / length % rows;
+        let mask = (0..group * length).map(|at| if is_later(at) { UNSEEN } else { 0.0 });
         scores = scores
             + Tensor::from_data(TensorData::new(mask.collect(), [1, group, length]), &device);
+    }
+    if let Some(hidden) = hidden {
+        let seen = length.saturating_sub(spec.image_start).min(spec.image_tokens);
+        let columns = spec.image_start..spec.image_start + seen;
+        let penalty = hidden.narrow(1, 0, seen) * UNSEEN;
+        let mask = Tensor::zeros([rows, length], &device).slice_assign([0..rows, columns], penalty);
+        scores = scores + mask.repeat_dim(0, group / rows).unsqueeze();
     }
     let weights = softmax(scores, 2); // [key-value heads, group, length]
     let by_row = |x: Tensor<3>, width: usize| {

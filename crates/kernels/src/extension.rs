@@ -3,9 +3,9 @@
 use burn::backend::tensor::{FloatTensor, IntTensor};
 use burn::backend::{Backend, ExtensionType, backend_extension};
 
-use crate::{Activation, AttentionSpec, Workload};
+use crate::{Activation, AttentionSpec, LookSpec, Workload};
 
-/// A `[outputs]` bias or a `[rows, outputs]` residual, if there is one.
+/// A bias, a residual or a mask, if there is one.
 #[derive(ExtensionType)]
 pub enum Addend<B: Backend> {
     Absent,
@@ -32,7 +32,7 @@ pub struct Int8Matrix<B: Backend> {
 /// Where each row of a step belongs.
 #[derive(ExtensionType)]
 pub struct RowPlaces<B: Backend> {
-    /// `[rows, 2]`: the cache row at which the row's sequence begins, and its position there.
+    /// `[rows, columns]`, as [`crate::place::column`] names them.
     pub indices: IntTensor<B>,
     /// `[rows, head width]`: cosines, then sines, of the position's rotary angles.
     pub rotation: FloatTensor<B>,
@@ -65,8 +65,18 @@ pub trait Fused: Backend {
         qkv: FloatTensor<Self>,
         cache: FloatTensor<Self>,
         focus: FloatTensor<Self>,
+        #[extension_type] hidden: Addend<Self>,
         #[extension_type] places: RowPlaces<Self>,
         spec: AttentionSpec,
         chained: bool,
     ) -> (FloatTensor<Self>, FloatTensor<Self>, FloatTensor<Self>);
+
+    /// See [`crate::hide_most_attended`].
+    fn fused_hide(focus: FloatTensor<Self>, places: IntTensor<Self>, spec: AttentionSpec) -> FloatTensor<Self>;
+
+    /// See [`crate::note_uncertainty`]. The record is written in place.
+    fn fused_uncertainty(logits: FloatTensor<Self>, record: FloatTensor<Self>, places: IntTensor<Self>, spec: LookSpec) -> FloatTensor<Self>;
+
+    /// See [`crate::look_again`].
+    fn fused_look_again(x: FloatTensor<Self>, normed: FloatTensor<Self>, mlp: FloatTensor<Self>, pictures: FloatTensor<Self>, record: FloatTensor<Self>, places: IntTensor<Self>, spec: LookSpec) -> FloatTensor<Self>;
 }

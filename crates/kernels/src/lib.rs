@@ -1,6 +1,6 @@
 //! The few operations that the models are written in.
 //!
-//! Each has a plain Burn form, which is exact, differentiable and the oracle for the others, and
+//! Each but the steering ones has a plain Burn form, which is exact, differentiable and the oracle for the others, and
 //! a fused form: a Burn backend extension in SIMD on the CPU and in CubeCL on the GPU.
 
 mod attention;
@@ -12,13 +12,17 @@ pub mod gpu;
 pub mod int8;
 mod linear;
 mod norm;
+mod place;
 mod replay;
 mod spec;
+mod steering;
 pub mod threads;
 
-pub use attention::{Place, Places, causal_attention, self_attention};
+pub use attention::{causal_attention, self_attention};
 pub use device::{DeviceError, Fault, Traffic, fault, read};
 pub use linear::{Linear, Matrix};
 pub use norm::Norm;
+pub use place::{Place, Places, Turn};
+pub use steering::{all_were_unsure, hide_most_attended, look_again, note_uncertainty};
 pub use replay::{Replay, StepInputs};
-pub use spec::{Activation, AttentionSpec, Form, Workload};
+pub use spec::{Activation, AttentionSpec, Form, LookSpec, Workload};

@@ -97,7 +97,7 @@ impl Linear {
     }
 }
 
-fn addend<const D: usize>(tensor: Option<Tensor<D>>) -> Addend<Dispatch> {
+pub(crate) fn addend<const D: usize>(tensor: Option<Tensor<D>>) -> Addend<Dispatch> {
     tensor.map_or(Addend::Absent, |tensor| {
         Addend::Present(tensor.into_dispatch())
     })

@@ -64,6 +64,25 @@ impl AttentionSpec {
     }
 }
 
+/// One watched block of MemVR.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LookSpec {
+    /// The block's place among the watched ones.
+    pub column: usize,
+    /// A greater uncertainty makes the next block look again.
+    pub threshold: f32,
+    /// The second look's share of the MLP's output.
+    pub ratio: f32,
+    pub image_tokens: usize,
+}
+
+impl LookSpec {
+    /// Whether a noted value says that its block, or an earlier one, was unsure.
+    pub(crate) fn is_settled(&self, noted: f32) -> bool {
+        noted > self.threshold || noted < 0.0
+    }
+}
+
 /// GELU's tanh form is `x · sigmoid(x · (linear + cubic · x²))`.
 pub(crate) struct Gelu {
     pub linear: f32,

@@ -6,6 +6,7 @@ use crate::Error;
 
 const BEFORE_IMAGE: &str = "<|im_start|>User:<fake_token_around_image><global-img>";
 const AFTER_IMAGE: &str = "<fake_token_around_image>";
+const IMAGE_MARKERS: [&str; 3] = ["<image>", AFTER_IMAGE, "<global-img>"];
 const END: &str = "<end_of_utterance>";
 const BEFORE_ANSWER: &str = "\nAssistant:";
 
@@ -71,6 +72,12 @@ impl Vocabulary {
     /// The part of every prompt that precedes the image tokens.
     pub fn before_image(&self) -> &[u32] {
         &self.before_image
+    }
+
+    /// The tokens that mark a picture in a prompt.
+    pub fn image_markers(&self) -> Vec<u32> {
+        let token = |name: &&str| self.tokenizer.token_to_id(name);
+        IMAGE_MARKERS.iter().filter_map(token).collect()
     }
 
     /// The part of the prompt that follows the image tokens.

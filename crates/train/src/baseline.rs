@@ -1,6 +1,6 @@
 //! Stand-ins for the verifier, to show how much of a gain is its own and how much is mere rewinding.
 
-use decode::{Input, Model, ModelError, Output, Row};
+use decode::{Input, Model, ModelError, Output, Row, Sight};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -40,6 +40,13 @@ impl<M: Model> Model for Baseline<M> {
 
     fn end_token(&self) -> u32 {
         self.model.end_token()
+    }
+
+    fn look(&mut self, sequence: usize, sight: Sight) -> Result<(), ModelError> {
+        if sequence > 0 {
+            return Err(ModelError::Failed("a baseline takes no method with two branches".into()));
+        }
+        self.model.look(sequence, sight)
     }
 
     async fn start(&mut self, sequence: usize, question: &str) -> Result<Output, ModelError> {

@@ -7,9 +7,9 @@ use burn_flex::{Flex, FlexTensor};
 use super::causal_attention::CausalAttention;
 use super::linear::Linear;
 use super::math::Norm;
-use super::self_attention;
+use super::{self_attention, steering};
 use crate::extension::{Addend, Fused, Int8Matrix, RowNorm, RowPlaces};
-use crate::{Activation, AttentionSpec, Workload};
+use crate::{Activation, AttentionSpec, LookSpec, Workload};
 
 impl Fused for Flex {
     fn fused_norm(x: FlexTensor, norm: RowNorm<Self>) -> FlexTensor {
@@ -59,13 +59,15 @@ impl Fused for Flex {
         qkv: FlexTensor,
         cache: FlexTensor,
         focus: FlexTensor,
+        hidden: Addend<Self>,
         places: RowPlaces<Self>,
         spec: AttentionSpec,
         _chained: bool,
     ) -> (FlexTensor, FlexTensor, FlexTensor) {
-        let (mut cache, mut focus) = (owned(cache), owned(focus));
+        let (mut cache, mut focus, hidden) = (owned(cache), owned(focus), addend(hidden));
         let output = CausalAttention {
             qkv: qkv.to_contiguous().storage(),
+            hidden: hidden.as_ref().map(FlexTensor::storage),
             places: places.indices.storage().as_chunks().0,
             rotation: places.rotation.storage(),
             spec,
@@ -76,6 +78,25 @@ impl Fused for Flex {
             cache,
             focus,
         )
+    }
+
+    fn fused_hide(focus: FlexTensor, places: FlexTensor, spec: AttentionSpec) -> FlexTensor {
+        let hidden = steering::hide(owned(focus).storage(), places.storage().as_chunks().0, spec);
+        tensor([places.shape()[0], spec.image_tokens], hidden)
+    }
+
+    fn fused_uncertainty(logits: FlexTensor, record: FlexTensor, places: FlexTensor, spec: LookSpec) -> FlexTensor {
+        let (logits, mut record) = (owned(logits), owned(record));
+        let places = places.storage().as_chunks().0;
+        steering::note_uncertainty(logits.storage(), logits.shape()[1], record.storage_mut(), places, spec);
+        record
+    }
+
+    fn fused_look_again(x: FlexTensor, normed: FlexTensor, mlp: FlexTensor, pictures: FlexTensor, record: FlexTensor, places: FlexTensor, spec: LookSpec) -> FlexTensor {
+        let (read, mut mlp) = ([x, normed, pictures, record].map(owned), owned(mlp));
+        let places = places.storage().as_chunks().0;
+        steering::look_again(read.each_ref().map(FlexTensor::storage), mlp.storage_mut(), places, spec);
+        mlp
     }
 }
 

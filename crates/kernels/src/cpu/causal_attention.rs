@@ -3,13 +3,15 @@
 use super::math::{LANES, dot, exponentiate};
 use super::shared::Shared;
 use super::simd::with_simd;
+use crate::place::column::{COUNT, POSITION, START};
 use crate::{AttentionSpec, threads};
 
 /// The operands of [`crate::causal_attention`] that it only reads.
 pub struct CausalAttention<'a> {
     pub qkv: &'a [f32],
-    /// `[rows]`: the cache row at which the sequence begins, and the position.
-    pub places: &'a [[i32; 2]],
+    /// `[rows, image tokens]`
+    pub hidden: Option<&'a [f32]>,
+    pub places: &'a [[i32; COUNT]],
     /// `[rows, head width]`
     pub rotation: &'a [f32],
     pub spec: AttentionSpec,
@@ -73,9 +75,9 @@ impl CausalAttention<'_> {
 
     fn store(&self, cache: &mut [f32]) {
         let (head_width, key_width) = (self.spec.head_width, self.spec.key_width());
-        for (row, [start, position]) in self.places.iter().enumerate() {
+        for (row, place) in self.places.iter().enumerate() {
             let (keys, values) = self.row(row)[self.spec.query_width()..].split_at(key_width);
-            let entry = &mut cache[(start + position) as usize * 2 * key_width..][..2 * key_width];
+            let entry = &mut cache[(place[START] + place[POSITION]) as usize * 2 * key_width..][..2 * key_width];
             for (key, stored) in keys.chunks(head_width).zip(entry.chunks_mut(head_width)) {
                 self.rotate(row, key, stored);
             }
@@ -94,8 +96,8 @@ impl CausalAttention<'_> {
     ) {
         let (head_width, key_width) = (self.spec.head_width, self.spec.key_width());
         let (start, length) = (
-            self.places[row][0] as usize,
-            self.places[row][1] as usize + 1,
+            self.places[row][START] as usize,
+            self.places[row][POSITION] as usize + 1,
         );
         let entries =
             cache[start * 2 * key_width..][..length * 2 * key_width].chunks_exact(2 * key_width);
@@ -114,6 +116,14 @@ impl CausalAttention<'_> {
                 dot(output, key)
             };
             *score = product * softening;
+        }
+        if let Some(hidden) = self.hidden {
+            let hidden = &hidden[row * focus.len()..][..focus.len()];
+            for (score, &is_hidden) in weights.iter_mut().skip(self.spec.image_start).zip(hidden) {
+                if is_hidden > 0.0 {
+                    *score = f32::MIN;
+                }
+            }
         }
         let scale = 1.0 / exponentiate(&mut weights);
 

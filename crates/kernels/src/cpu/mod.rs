@@ -10,4 +10,5 @@ mod math;
 mod self_attention;
 mod shared;
 mod simd;
+mod steering;
 mod tile;

@@ -11,11 +11,11 @@ use cubecl::prelude::{BufferArg, Client, CubeCount, CubeDim};
 use super::causal_attention::{self, FocusLayoutLaunch, StepLaunch};
 use super::product::ProductLaunch;
 use super::tiled_product::{self, TILE_QUADS, TILE_ROWS};
-use super::{norm, row_product, self_attention};
+use super::{norm, row_product, self_attention, steering};
 use crate::device::report_fault;
 use crate::extension::{Addend, Fused, Int8Matrix, RowNorm, RowPlaces};
 use crate::int8::PANEL;
-use crate::{Activation, AttentionSpec, Workload};
+use crate::{Activation, AttentionSpec, LookSpec, Workload};
 
 /// Up to here, reading the weights once a row costs less than a tile that is mostly empty.
 const FEW_ROWS: usize = 16;
@@ -151,11 +151,13 @@ impl Fused for CubeBackend {
         qkv: CubeTensor,
         cache: CubeTensor,
         focus: CubeTensor,
+        hidden: Addend<Self>,
         places: RowPlaces<Self>,
         spec: AttentionSpec,
         chained: bool,
     ) -> (CubeTensor, CubeTensor, CubeTensor) {
         let (qkv, cache, focus) = (into_contiguous(qkv), owned(cache), owned(focus));
+        let hidden = addend(hidden);
         let (rows, client) = (qkv.shape()[0], &qkv.client);
         let output = empty([rows, spec.query_width()], &qkv);
         let step = |first_row| {
@@ -202,12 +204,51 @@ impl Fused for CubeBackend {
                     spec.block * spec.focus_width(),
                 ),
                 u32::from(chained),
+                hidden.as_ref().map(buffer).into(),
                 buffer(&cache),
                 buffer(&focus),
                 buffer(&output),
             );
         });
         (output, cache, focus)
+    }
+
+    fn fused_hide(focus: CubeTensor, places: CubeTensor, spec: AttentionSpec) -> CubeTensor {
+        let [rows, width] = focus.shape().dims();
+        let focus = into_contiguous(focus);
+        let hidden = empty([rows, spec.image_tokens], &focus);
+        steering::hide::launch(
+            &focus.client, CubeCount::new_1d(rows as u32), units(norm::UNITS),
+            buffer(&focus), buffer(&places), width, spec.block * spec.focus_width(), spec.heads, buffer(&hidden), spec.image_tokens,
+        );
+        hidden
+    }
+
+    fn fused_uncertainty(logits: CubeTensor, record: CubeTensor, places: CubeTensor, spec: LookSpec) -> CubeTensor {
+        let [rows, watched] = record.shape().dims();
+        let (logits, record) = (into_contiguous(logits), owned(record));
+        steering::uncertainty::launch(
+            &logits.client, CubeCount::new_1d(rows as u32), units(steering::SEARCH_UNITS),
+            buffer(&logits), buffer(&places), logits.shape()[1], watched, spec.column, spec.threshold, buffer(&record),
+        );
+        record
+    }
+
+    fn fused_look_again(x: CubeTensor, normed: CubeTensor, mlp: CubeTensor, pictures: CubeTensor, record: CubeTensor, places: CubeTensor, spec: LookSpec) -> CubeTensor {
+        let [rows, width] = x.shape().dims();
+        let [x, normed, mlp, pictures, record] = [x, normed, mlp, pictures, record].map(into_contiguous);
+        let (recalled, output) = (empty([rows, width], &x), empty([rows, width], &x));
+        steering::recall::launch(
+            &x.client, CubeCount::new_1d(rows as u32), units(norm::UNITS),
+            buffer(&normed), buffer(&pictures), buffer(&places), width, buffer(&recalled), spec.image_tokens,
+        );
+        steering::mix::launch(
+            &x.client, CubeCount::new_1d(rows as u32), units(norm::UNITS),
+            buffer(&x), buffer(&mlp), buffer(&recalled), buffer(&places),
+            steering::LookLaunch::new(buffer(&record), record.shape()[1], spec.column, spec.threshold, spec.ratio),
+            width, buffer(&output),
+        );
+        output
     }
 }
 

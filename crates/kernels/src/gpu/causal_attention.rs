@@ -7,6 +7,7 @@
 use cubecl::prelude::*;
 
 use super::quad::{LOWEST, Quad, sum};
+use crate::place::column::{COUNT, POSITION, START};
 
 /// Also the keys of a chunk.
 pub const UNITS: usize = 256;
@@ -16,7 +17,7 @@ pub const UNITS: usize = 256;
 pub struct Step {
     /// `[rows, heads + 2 * key-value heads, head quads]`
     pub qkv: Box<[Quad]>,
-    /// `[rows, 2]`: the cache row at which the sequence begins, and the position.
+    /// `[rows, columns]`
     pub places: Box<[u32]>,
     /// `[rows, head quads]`: cosines, then sines.
     pub rotation: Box<[Quad]>,
@@ -67,12 +68,12 @@ impl Step {
     }
 
     fn position(&self) -> usize {
-        self.places[self.row() * 2 + 1] as usize
+        self.places[self.row() * COUNT + POSITION] as usize
     }
 
     /// Where the cache holds a key of this row's sequence.
     fn key_at(&self, key_head: usize, position: usize) -> usize {
-        let entry = self.places[self.row() * 2] as usize + position;
+        let entry = self.places[self.row() * COUNT + START] as usize + position;
         (entry * 2 * self.key_value_heads + key_head) * self.head_quads
     }
 
@@ -102,6 +103,7 @@ pub fn attend(
     step: &Step,
     layout: &FocusLayout,
     stored: u32,
+    hidden: ComptimeOption<&[f32]>,
     cache: &mut [Quad],
     focus: &mut [f32],
     output: &mut [Quad],
@@ -146,6 +148,13 @@ pub fn attend(
                 at == position,
                 head_quads,
             );
+            #[comptime]
+            if let ComptimeOption::Some(hidden) = &hidden {
+                if at >= layout.image_start && at < layout.image_start + layout.image_tokens {
+                    let is_hidden = hidden[step.row() * layout.image_tokens + at - layout.image_start];
+                    scores[unit] += is_hidden * f32::new(LOWEST);
+                }
+            }
         }
         sync_cube();
 
@@ -208,6 +217,10 @@ pub fn attend(
                 head_quads,
             );
             share = f32::exp(score - peak) / total;
+            #[comptime]
+            if let ComptimeOption::Some(hidden) = &hidden {
+                share = select(hidden[step.row() * layout.image_tokens + token] > 0.0, 0.0f32, share);
+            }
         }
         focus[focus_at + token] = share;
     }

@@ -3,7 +3,7 @@
 use burn::tensor::{Device, Tensor, TensorData};
 
 use crate::{
-    Activation, AttentionSpec, Fault, Form, Linear, Matrix, Norm, Place, Places, Workload,
+    Activation, AttentionSpec, Fault, Form, Linear, LookSpec, Turn, hide_most_attended, look_again, note_uncertainty, Matrix, Norm, Place, Places, Workload,
     causal_attention, int8, read, self_attention,
 };
 
@@ -30,7 +30,7 @@ pub async fn check(device: &Device) -> Result<(), Fault> {
     Ok(())
 }
 
-fn answers(device: &Device) -> [(&'static str, Tensor<2>); 5] {
+fn answers(device: &Device) -> [(&'static str, Tensor<2>); 8] {
     let norm = |bias| Norm {
         weight: tensor([WIDTH], device),
         bias,
@@ -61,17 +61,23 @@ fn answers(device: &Device) -> [(&'static str, Tensor<2>); 5] {
         image_tokens: 4,
         block: 0,
     };
-    let places = (0..ROWS)
-        .map(|position| Place { start: 0, position })
-        .collect();
-    let (attended, ..) = causal_attention(
-        tensor([ROWS, 3 * WIDTH], device),
-        tensor([ROWS, 2 * WIDTH], device),
-        tensor([ROWS, spec.focus_width()], device),
-        &Places::new(places, pattern(ROWS * WIDTH), device),
-        spec,
-        Form::Fused,
-    );
+    let place = |position| Place {
+        turn: Turn { number: 0, first: 0, last: ROWS - 1 },
+        kept: 2,
+        ..Place::at(0, position)
+    };
+    let places = Places::new((0..ROWS).map(place).collect(), pattern(ROWS * WIDTH), device);
+    let attend = |hidden| {
+        let (qkv, cache) = (tensor([ROWS, 3 * WIDTH], device), tensor([ROWS, 2 * WIDTH], device));
+        let focus = tensor([ROWS, spec.focus_width()], device);
+        causal_attention(qkv, cache, focus, hidden, &places, spec, Form::Fused).0
+    };
+    let hidden = hide_most_attended(&tensor([ROWS, spec.focus_width()], device), &places, spec);
+    let look = LookSpec { column: 0, threshold: 0.0, ratio: 0.5, image_tokens: spec.image_tokens };
+    let logits = tensor([1, 16], device);
+    let record = note_uncertainty(logits, tensor([ROWS, 1], device), &places, look);
+    let rows = [(); 3].map(|()| tensor([ROWS, WIDTH], device));
+    let looked = look_again(rows, &tensor([look.image_tokens, WIDTH], device), &record, &places, look);
     let mixed = self_attention(tensor([1, ROWS, 3 * WIDTH], device), 1, Form::Fused);
     [
         (
@@ -87,7 +93,10 @@ fn answers(device: &Device) -> [(&'static str, Tensor<2>); 5] {
             encoder.forward(tensor([ROWS, WIDTH], device), None),
         ),
         ("the encoder's attention", mixed.reshape([ROWS, WIDTH])),
-        ("the decoder's attention", attended),
+        ("the decoder's attention", attend(None)),
+        ("attention with hidden patches", attend(Some(&hidden))),
+        ("a block's uncertainty", record),
+        ("a second look", looked),
     ]
 }
 

@@ -14,6 +14,7 @@ mod quad;
 mod recording;
 mod row_product;
 mod self_attention;
+mod steering;
 mod tiled_product;
 
 pub use open::{Gpu, open};

@@ -45,7 +45,7 @@ pub fn norm(
 
 /// The sum of every unit's part.
 #[cube]
-fn total(part: f32) -> f32 {
+pub fn total(part: f32) -> f32 {
     let mut parts = Shared::<[f32]>::new_slice(UNITS);
     parts[UNIT_POS_X as usize] = part;
     sync_cube();

@@ -1,4 +1,4 @@
-use burn::tensor::{Device, Tensor};
+use burn::tensor::{Device, Tensor, TensorData};
 use kernels::{AttentionSpec, Form, Place, Places, causal_attention, self_attention};
 
 use crate::{assert_close, devices, noise, random};
@@ -24,7 +24,7 @@ fn fused_self_attention_matches_plain() {
 #[test]
 fn fused_causal_attention_matches_plain() {
     let sequence = |start, positions: std::ops::Range<usize>| {
-        positions.map(move |position| Place { start, position })
+        positions.map(move |position| Place::at(start, position))
     };
     let steps: [Vec<Place>; 4] = [
         sequence(0, 0..4).collect(),
@@ -46,6 +46,10 @@ fn fused_causal_attention_matches_plain() {
                 block: 1,
             };
             let run = |form, device: &Device| {
+                // The narrow heads have about half of the picture hidden.
+                let hidden = noise(rows.len() * spec.image_tokens, 5).into_iter().map(|x| f32::from(x > 0.0));
+                let hidden = TensorData::new(hidden.collect(), [rows.len(), spec.image_tokens]);
+                let hidden = Tensor::from_data(hidden, device);
                 causal_attention(
                     random(
                         [rows.len(), spec.query_width() + 2 * spec.key_width()],
@@ -54,6 +58,7 @@ fn fused_causal_attention_matches_plain() {
                     ) * 2.0,
                     random([480, 2 * spec.key_width()], 3, device),
                     Tensor::zeros([rows.len(), 3 * spec.focus_width()], device),
+                    (head_width == 32).then_some(&hidden),
                     &Places::new(rows.clone(), noise(rows.len() * head_width, 4), device),
                     spec,
                     form,

@@ -20,14 +20,14 @@ const QKV_WIDTH: usize = 256;
 
 fn attend(qkv: Tensor<2>, cache: Tensor<2>, places: &Places, form: Form) -> (Tensor<2>, Tensor<2>) {
     let focus = Tensor::empty([qkv.dims()[0], SPEC.focus_width()], &qkv.device());
-    let (output, cache, focus) = causal_attention(qkv, cache, focus, places, SPEC, form);
+    let (output, cache, focus) = causal_attention(qkv, cache, focus, None, places, SPEC, form);
     (Tensor::cat(vec![output, focus], 1), cache)
 }
 
 fn step_inputs(position: usize, seed: u32) -> StepInputs {
     StepInputs {
         x: TensorData::new(noise(QKV_WIDTH, seed), [1, QKV_WIDTH]),
-        places: vec![Place { start: 0, position }],
+        places: vec![Place::at(0, position)],
         rotation: noise(SPEC.head_width, seed + 100),
     }
 }
@@ -82,6 +82,7 @@ fn attention_over_the_longest_sequence_takes_one_dispatch() {
             qkv,
             cache,
             random([1, SPEC.focus_width()], 3, device),
+            None,
             &places,
             SPEC,
             form,

@@ -4,6 +4,7 @@ mod attention;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod linear;
+mod steering;
 
 use burn::tensor::{Device, Tensor, TensorData};
 

@@ -3,7 +3,7 @@
 //! The cache keeps no lengths. Each step says at which position it writes and reads only up to
 //! there, so a rewind is a step at an earlier position.
 
-use burn::tensor::{Device, Tensor};
+use burn::tensor::{Device, Tensor, TensorData};
 use kernels::Replay;
 
 use super::TextConfig;
@@ -17,6 +17,10 @@ pub struct Cache {
     pub(super) blocks: Vec<Tensor<2>>,
     /// Steps recorded over these very tensors.
     pub(super) replay: Replay,
+    /// `[slots * image tokens, width]`, for [`super::Hook::LookAgain`].
+    pub(super) pictures: Option<Tensor<2>>,
+    /// The same, on the host.
+    picture_values: Vec<f32>,
     slots: usize,
     capacity: usize,
 }
@@ -25,6 +29,18 @@ impl Cache {
     /// The row that holds position 0 of a slot.
     pub(super) fn start(&self, slot: usize) -> usize {
         slot * self.capacity
+    }
+
+    /// Stores `[width]` image tokens, each at its row of [`Self::pictures`].
+    pub(super) fn keep_image_tokens(&mut self, tokens: &[(usize, &[f32])], image_tokens: usize, device: &Device) {
+        let Some((_, first)) = tokens.first() else { return };
+        let shape = [self.slots * image_tokens, first.len()];
+        self.picture_values.resize(shape[0] * shape[1], 0.0);
+        for (row, token) in tokens {
+            self.picture_values[row * shape[1]..][..shape[1]].copy_from_slice(token);
+        }
+        self.replay = Replay::default();
+        self.pictures = Some(Tensor::from_data(TensorData::new(self.picture_values.clone(), shape), device));
     }
 
     /// Makes room for `slots` sequences of `length`, keeping what is there.

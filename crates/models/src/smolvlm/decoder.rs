@@ -1,32 +1,36 @@
 //! The language model: one pass over any rows of any sequences, and one readback.
 
+use std::sync::OnceLock;
+
 use burn::tensor::{Device, Int, Tensor, TensorData};
 use kernels::{
-    Activation, AttentionSpec, Form, Linear, Place, Places, StepInputs, causal_attention,
+    Activation, AttentionSpec, Form, Linear, Place, Places, StepInputs, Turn, causal_attention,
 };
 
-use super::{Cache, Config, TextConfig, read_back};
+use super::hook::Hooked;
+use super::{Cache, Config, Hook, TextConfig, read_back};
 use crate::Error;
 use crate::weights::{Loader, Table};
 
 pub struct Decoder {
     config: TextConfig,
-    image_tokens: usize,
+    pub(super) image_tokens: usize,
     device: Device,
-    form: Form,
+    pub(super) form: Form,
     /// `[vocabulary, width]`. It stays on the host, so that tokens and embeddings enter alike.
     embed_tokens: Table,
+    mean_embedding_norm: OnceLock<f32>,
     /// `[head width / 2]`, in radians a position.
     frequencies: Vec<f32>,
     blocks: Vec<Block>,
     lm_head: Vec<Linear>,
 }
 
-struct Block {
+pub(super) struct Block {
     qkv_proj: Linear,
     o_proj: Linear,
-    gate_up_proj: Linear,
-    down_proj: Linear,
+    pub gate_up_proj: Linear,
+    pub down_proj: Linear,
 }
 
 /// What one pass feeds and what it reads back.
@@ -41,6 +45,7 @@ pub struct Step<'a> {
     /// The states to read, each as the number of blocks before it, in rising order.
     pub taps: &'a [usize],
     pub logits: bool,
+    pub hook: Hook,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -48,8 +53,10 @@ pub struct StepRow {
     /// Which sequence of the cache.
     pub slot: usize,
     pub position: usize,
-    /// Whether it gets a [`Reading`].
+    /// Whether it gets a [`Reading`]. The hook treats a row that does not like the next that does.
     pub read: bool,
+    /// How many image tokens [`Hook::Mask`] leaves it.
+    pub kept: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -60,6 +67,8 @@ pub struct Reading {
     pub states: Vec<f32>,
     /// `[blocks, heads, image tokens]`: attention weights.
     pub focus: Vec<f32>,
+    /// What the [`Hook`] found.
+    pub hooked: Vec<f32>,
 }
 
 impl Block {
@@ -118,6 +127,7 @@ impl Decoder {
                 vocabulary,
                 width,
             )?,
+            mean_embedding_norm: OnceLock::new(),
             frequencies: (0..text.head_dim / 2).map(frequency).collect(),
             blocks: (0..text.num_hidden_layers)
                 .map(|index| Block::new(index, text, loader))
@@ -131,9 +141,21 @@ impl Decoder {
         self.embed_tokens.read_row(token as usize, inputs);
     }
 
+    /// The mean length of the tokens' embeddings.
+    pub fn mean_embedding_norm(&self) -> f32 {
+        let norm = |token| {
+            let mut row = Vec::new();
+            self.embed(token, &mut row);
+            f64::from(row.iter().map(|x| x * x).sum::<f32>().sqrt())
+        };
+        let size = self.config.vocab_size as u32;
+        *self.mean_embedding_norm.get_or_init(|| ((0..size).map(norm).sum::<f64>() / f64::from(size)) as f32)
+    }
+
     /// Gives a reading for each row that asks for one.
     pub async fn step(&self, step: Step<'_>, cache: &mut Cache) -> Result<Vec<Reading>, Error> {
         let states = step.taps.len() * self.config.hidden_size;
+        let focus = self.blocks.len() * self.config.num_attention_heads * self.image_tokens;
         let logits = if step.logits {
             self.config.vocab_size
         } else {
@@ -145,7 +167,8 @@ impl Decoder {
         let width = packed.dims()[1];
         let reading = |row: &[f32]| Reading {
             states: row[..states].to_vec(),
-            focus: row[states..width - logits].to_vec(),
+            focus: row[states..][..focus].to_vec(),
+            hooked: row[states + focus..width - logits].to_vec(),
             logits: row[width - logits..].to_vec(),
         };
         Ok(read_back(packed)
@@ -155,12 +178,12 @@ impl Decoder {
             .collect())
     }
 
-    /// Gives `[rows read, states + focus + logits]`, if any row is read.
+    /// Gives `[rows read, states + focus + hooked + logits]`, if any row is read.
     fn forward(&self, mut step: Step, cache: &mut Cache) -> Option<Tensor<2>> {
         let inputs = self.inputs(&mut step, cache);
-        let mut pass = |x, places: &Places| self.pass(x, places, &step, &mut cache.blocks);
+        let mut pass = |x, places: &Places| self.pass(x, places, &step, &mut cache.blocks, cache.pictures.as_ref());
         if self.form == Form::Fused && step.rows.iter().all(|row| row.read) {
-            let variant = [&[step.image_start, step.logits.into()], step.taps].concat();
+            let variant = [&[step.image_start, step.logits.into(), step.taps.len()], step.taps, &step.hook.variant()].concat();
             let pass = |x, places: &Places| pass(x, places).expect("every row is read");
             return Some(cache.replay.run(&variant, inputs, &self.device, pass));
         }
@@ -175,6 +198,7 @@ impl Decoder {
         places: &Places,
         step: &Step,
         cache: &mut Vec<Tensor<2>>,
+        pictures: Option<&Tensor<2>>,
     ) -> Option<Tensor<2>> {
         let rows = step.rows.len();
         let mut spec = AttentionSpec {
@@ -187,48 +211,62 @@ impl Decoder {
         };
         let mut focus = Tensor::empty([rows, self.blocks.len() * spec.focus_width()], &self.device);
         let mut outputs = Vec::new();
+        let mut hooked = Hooked {
+            hook: &step.hook,
+            decoder: self,
+            places,
+            pictures,
+            exits: Vec::new(),
+            hidden: None,
+            record: None,
+            look: None,
+        };
 
         for (block, mut entries) in self.blocks.iter().zip(std::mem::take(cache)) {
-            let qkv = block.qkv_proj.forward(x.clone(), None);
+            hooked.before_block(spec.block, &x);
+            let (qkv, hidden) = (block.qkv_proj.forward(x.clone(), None), hooked.hidden.as_ref());
             let mixed;
             (mixed, entries, focus) =
-                causal_attention(qkv, entries, focus, places, spec, self.form);
+                causal_attention(qkv, entries, focus, hidden, places, spec, self.form);
             cache.push(entries);
-            x = block.o_proj.forward(mixed, Some(x));
-            x = block
-                .down_proj
-                .forward(block.gate_up_proj.forward(x.clone(), None), Some(x));
+            hooked.after_attention(&focus, spec);
+            x = hooked.mlp(block, block.o_proj.forward(mixed, Some(x)));
+            hooked.after_block(spec.block, &x);
             spec.block += 1;
             if step.taps.contains(&spec.block) {
                 outputs.push(x.clone());
             }
         }
-        outputs.push(focus);
+        outputs.extend([Some(focus), hooked.hidden, hooked.record].into_iter().flatten());
 
-        let read: Vec<i32> = (0..)
-            .zip(&step.rows)
-            .filter(|(_, row)| row.read)
-            .map(|(at, _)| at)
-            .collect();
+        let read: Vec<usize> = (0..rows).filter(|&row| step.rows[row].read).collect();
         if read.is_empty() {
             return None;
         }
-        if read.len() < rows {
-            let read = Tensor::<1, Int>::from_data(read.as_slice(), &self.device);
-            x = x.select(0, read.clone());
-            outputs = outputs
-                .into_iter()
-                .map(|all| all.select(0, read.clone()))
-                .collect();
-        }
-        if step.logits {
-            outputs.extend(
-                self.lm_head
-                    .iter()
-                    .map(|part| part.forward(x.clone(), None)),
-            );
+        let pick = |all| select(all, &read);
+        let mut outputs: Vec<_> = outputs.into_iter().map(pick).collect();
+        if !hooked.exits.is_empty() {
+            outputs.push(self.exit_logits(hooked.exits.into_iter().map(pick).collect(), pick(x)));
+        } else if step.logits {
+            outputs.extend(self.logits(pick(x)));
         }
         Some(Tensor::cat(outputs, 1))
+    }
+
+    /// The parts of the `[rows, vocabulary]` logits of `[rows, width]` states.
+    pub(super) fn logits(&self, x: Tensor<2>) -> impl Iterator<Item = Tensor<2>> {
+        self.lm_head.iter().map(move |part| part.forward(x.clone(), None))
+    }
+
+    /// `[rows, (exits + 1) * vocabulary]`, the last state's last, reading the head's weights once.
+    fn exit_logits(&self, mut states: Vec<Tensor<2>>, last: Tensor<2>) -> Tensor<2> {
+        let [rows, width] = last.dims();
+        states.extend(self.lm_head[0].norm.as_ref().map(|norm| norm.forward(last, self.form)));
+        let count = states.len();
+        let states = Tensor::cat(states, 1).reshape([rows * count, width]);
+        let without_norm = |part: &Linear| Linear { norm: None, ..part.clone() }.forward(states.clone(), None);
+        let logits = Tensor::cat(self.lm_head.iter().map(without_norm).collect(), 1);
+        logits.reshape([rows, count * self.config.vocab_size])
     }
 
     /// Makes room in the cache, and takes the step's inputs.
@@ -250,15 +288,40 @@ impl Decoder {
             // `libm` gives the same bits on every platform, and the standard library does not.
             rotation.extend(angles.clone().map(libm::cosf).chain(angles.map(libm::sinf)));
         }
-        let place = |row: &StepRow| Place {
-            start: cache.start(row.slot),
-            position: row.position,
-        };
+        if matches!(step.hook, Hook::LookAgain { .. }) {
+            let inputs = rows.iter().zip(step.inputs.chunks(self.config.hidden_size));
+            let image_tokens = inputs.filter_map(|(row, input)| {
+                let token = row.position.checked_sub(step.image_start)?;
+                (token < self.image_tokens).then_some((row.slot * self.image_tokens + token, input))
+            });
+            cache.keep_image_tokens(&image_tokens.collect::<Vec<_>>(), self.image_tokens, &self.device);
+        }
+        let mut places = Vec::new();
+        for (number, rows) in rows.chunk_by(|a, b| !a.read && a.slot == b.slot).enumerate() {
+            let first = places.len();
+            let turn = Turn { number, first, last: first + rows.len() - 1 };
+            places.extend(rows.iter().map(|row| Place {
+                turn,
+                picture: row.slot,
+                kept: row.kept,
+                ..Place::at(cache.start(row.slot), row.position)
+            }));
+        }
         let shape = [rows.len(), self.config.hidden_size];
         StepInputs {
             x: TensorData::new(std::mem::take(&mut step.inputs), shape),
-            places: rows.iter().map(place).collect(),
+            places,
             rotation,
         }
     }
+}
+
+/// Some rows of a tensor, in rising order. It uploads nothing if that is all of them.
+pub(super) fn select(all: Tensor<2>, rows: &[usize]) -> Tensor<2> {
+    if rows.len() == all.dims()[0] {
+        return all;
+    }
+    let rows: Vec<i32> = rows.iter().map(|&row| row as i32).collect();
+    let rows = Tensor::<1, Int>::from_data(rows.as_slice(), &all.device());
+    all.select(0, rows)
 }

@@ -3,6 +3,7 @@
 mod cache;
 mod config;
 mod decoder;
+mod hook;
 mod random;
 mod vision;
 
@@ -12,6 +13,7 @@ use kernels::Workload;
 pub use cache::Cache;
 pub use config::{Config, TextConfig, VisionConfig};
 pub use decoder::{Decoder, Reading, Step, StepRow};
+pub use hook::Hook;
 pub use vision::Vision;
 
 use crate::{Error, Weights};

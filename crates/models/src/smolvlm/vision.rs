@@ -89,14 +89,16 @@ impl Vision {
     }
 
     /// Gives `[image tokens, decoder width]`. `pause` is awaited twice a block, and can end the work.
+    /// `disturb` may change each normalised value, given with its index in the tile.
     pub async fn encode<E: From<Error>>(
         &self,
         tile: &Tile,
+        disturb: impl Fn(f32, usize) -> f32,
         mut pause: impl AsyncFnMut() -> Result<(), E>,
     ) -> Result<Vec<f32>, E> {
         let device = self.position_embedding.device();
         let [patches, width] = self.position_embedding.dims();
-        let pixels = Tensor::from_data(self.patches(tile), &device);
+        let pixels = Tensor::from_data(self.patches(tile, disturb), &device);
         let mut x = self
             .patch_embedding
             .forward(pixels, Some(self.position_embedding.clone())); // [patches, width]
@@ -134,7 +136,7 @@ impl Vision {
     }
 
     /// `[patches, colour * y * x]` between -1 and 1, which makes the convolution a matrix product.
-    fn patches(&self, tile: &Tile) -> TensorData {
+    fn patches(&self, tile: &Tile, disturb: impl Fn(f32, usize) -> f32) -> TensorData {
         let (size, pixels) = (self.config.patch_size, tile.pixels().as_chunks::<3>().0);
         let side = SIDE / size;
         let mut values = Vec::with_capacity(3 * pixels.len());
@@ -142,11 +144,10 @@ impl Vision {
             let corner = patch / side * size * SIDE + patch % side * size;
             for colour in 0..3 {
                 for y in 0..size {
-                    let line = &pixels[corner + y * SIDE..][..size];
-                    values.extend(
-                        line.iter()
-                            .map(|pixel| f32::from(pixel[colour]) / 127.5 - 1.0),
-                    );
+                    let line = corner + y * SIDE;
+                    values.extend((line..line + size).map(|at| {
+                        disturb(f32::from(pixels[at][colour]) / 127.5 - 1.0, 3 * at + colour)
+                    }));
                 }
             }
         }
