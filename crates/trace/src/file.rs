@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::{
     Fingerprint, FormatError, Run,
-    format::{MAX_INFLATED, deflate, inflate},
+    format::{MAX_INFLATED, crc32, deflate, inflate},
 };
 
 const FORMAT: &str = "doubletake-run";
@@ -45,7 +45,7 @@ pub fn embed_in_png(png: &[u8], run: &Run) -> Vec<u8> {
     let (before, after) = png.split_at(PNG_SIGNATURE.len() + 4 + header.len() + 4);
     let chunk = [CHUNK_START, &deflate(&save(run))].concat();
     let length = (chunk.len() as u32 - 4).to_be_bytes();
-    let crc = crc32fast::hash(&chunk).to_be_bytes();
+    let crc = crc32(&chunk).to_be_bytes();
     [before, &length, &chunk, &crc, after].concat()
 }
 

@@ -43,6 +43,11 @@ impl FormatError {
     }
 }
 
+/// The CRC-32 of zlib and PNG. Its faster forms need tables that would add 16 KB to the page.
+pub(crate) fn crc32(bytes: &[u8]) -> u32 {
+    crc::Crc::<u32, crc::NoTable>::new(&crc::CRC_32_ISO_HDLC).checksum(bytes)
+}
+
 pub(crate) fn deflate(bytes: &[u8]) -> Vec<u8> {
     miniz_oxide::deflate::compress_to_vec_zlib(bytes, 9)
 }

@@ -1,13 +1,14 @@
 //! A run as text for a URL's fragment: `VERSION.BODY.CHECKSUM`. `docs/formats.md` has the layout.
 
 mod body;
+mod events;
 mod wire;
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 
 use crate::{
     Check, Event, FormatError, Run, Token,
-    format::{deflate, inflate},
+    format::{crc32, deflate, inflate},
 };
 
 /// Chat programs may cut a URL longer than this.
@@ -59,7 +60,7 @@ pub fn as_linked(event: &Event) -> Event {
         Event::Token(token) => Event::Token(Token {
             id: token.id,
             bytes: token.bytes.clone(),
-            entropy: body::entropy(body::entropy_level(token.entropy)),
+            entropy: events::entropy(events::entropy_level(token.entropy)),
             detail: None,
         }),
         Event::Check(check) => Event::Check(Check {
@@ -71,7 +72,7 @@ pub fn as_linked(event: &Event) -> Event {
 }
 
 pub fn un_as_linked(un: f32) -> f32 {
-    body::un(body::un_level(un))
+    events::un(events::un_level(un))
 }
 
 fn seal(bytes: &[u8]) -> String {
@@ -106,5 +107,5 @@ fn unseal(text: &str) -> Result<Vec<u8>, FormatError> {
 }
 
 fn checksum(text: &str) -> String {
-    format!("{:0CHECKSUM_DIGITS$x}", crc32fast::hash(text.as_bytes()))
+    format!("{:0CHECKSUM_DIGITS$x}", crc32(text.as_bytes()))
 }

@@ -3,10 +3,6 @@
 
 use crate::{Fingerprint, FormatError};
 
-fn ends_word(byte: &u8) -> bool {
-    matches!(byte, b' ' | 0)
-}
-
 #[derive(Default)]
 pub struct Writer(pub Vec<u8>);
 
@@ -35,18 +31,6 @@ impl Writer {
         self.0.push((level % 255) as u8);
     }
 
-    /// Most tokens are a space and a word, which need no length: they run to the next space or
-    /// zero. Any other follows a zero. A list of them ends with a zero.
-    pub fn spelling(&mut self, bytes: &[u8]) {
-        match bytes {
-            [b' ', word @ ..] if !word.iter().any(ends_word) => self.0.extend_from_slice(bytes),
-            _ => {
-                self.0.push(0);
-                self.bytes(bytes);
-            }
-        }
-    }
-
     /// Also for decimals: their shortest spelling is exact, and shorter than their bits.
     pub fn text(&mut self, value: impl ToString) {
         self.bytes(value.to_string().as_bytes());
@@ -72,7 +56,7 @@ impl Writer {
 
 pub struct Reader<'a>(pub &'a [u8]);
 
-type Read<T> = Result<T, FormatError>;
+pub type Read<T> = Result<T, FormatError>;
 
 pub fn malformed() -> FormatError {
     FormatError::invalid("its contents are malformed")
@@ -100,19 +84,6 @@ impl<'a> Reader<'a> {
         let full = self.0.iter().take_while(|&&byte| byte == u8::MAX).count();
         let bytes = self.0.split_off(..=full).ok_or_else(malformed)?;
         u16::try_from(255 * full + usize::from(bytes[full])).map_err(|_| malformed())
-    }
-
-    pub fn spelling(&mut self) -> Read<&'a [u8]> {
-        if let [b' ', rest @ ..] = self.0 {
-            let length = rest.iter().position(ends_word).ok_or_else(malformed)?;
-            return self.0.split_off(..=length).ok_or_else(malformed);
-        }
-        self.zero()?;
-        self.bytes()
-    }
-
-    pub fn zero(&mut self) -> Read<()> {
-        self.choice(&[()])
     }
 
     pub fn text<T: std::str::FromStr>(&mut self) -> Read<T> {

@@ -1,7 +1,9 @@
+use std::path::Path;
+
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use doubletake_trace::{
     Event, FormatError, MAX_INFLATED, MAX_JPEG, Method, Outcome, Picture, Run, Settings, Token,
-    link,
+    link, recordings,
 };
 use proptest::prelude::*;
 
@@ -200,5 +202,39 @@ fn every_setting_of_every_method_comes_back() {
             link::decode(&link::encode(&run)).unwrap().settings,
             run.settings
         );
+    }
+}
+
+/// The other recordings at the default τ, sampled or over another base, stand for the runs that
+/// other seeds give.
+#[test]
+fn links_to_gallery_runs_fit_a_chat_message() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../www/recordings");
+    let read = |file: &str| std::fs::read(folder.join(file)).unwrap();
+    let index: recordings::Index = serde_json::from_slice(&read("index.json")).unwrap();
+    let (mut default, mut all) = (Vec::new(), Vec::new());
+    for picture in &index.pictures {
+        let length = |file: String| {
+            let run = recordings::open(&read(&file)).unwrap();
+            link::url("https://some-university.github.io/doubletake/", &run).len()
+        };
+        default.push(length(
+            index.nearest(picture, &Settings::default()).unwrap(),
+        ));
+        let rewinding = index
+            .grid
+            .iter()
+            .filter(|it| it.tau == Some(index.default_tau) && it.method == Method::Reverse);
+        all.extend(rewinding.map(|point| length(point.file(picture))));
+    }
+    for mut lengths in [default, all] {
+        lengths.sort();
+        let (count, fitting) = (
+            lengths.len(),
+            lengths.partition_point(|&it| it <= link::CHAT_LIMIT),
+        );
+        let [least, median, most] = [0, count / 2, count - 1].map(|place| lengths[place]);
+        println!("{fitting} of {count} fit: {least} to {most} characters, median {median}");
+        assert!(100 * fitting >= 95 * count);
     }
 }
