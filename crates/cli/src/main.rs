@@ -13,6 +13,7 @@ mod link;
 mod options;
 mod output;
 mod pack;
+mod probe;
 mod record;
 mod train;
 
@@ -38,10 +39,12 @@ struct Cli {
 enum Command {
     Caption(caption::Args),
     Check(check::Args),
+    Probe(probe::Args),
     Score(evaluation::score::Args),
     Explain(evaluation::explain::Args),
     Eval(evaluation::eval::Args),
     Merge(evaluation::merge::Args),
+    Map(evaluation::map::Args),
     Pope(evaluation::pope::Args),
     Graph(graph::Args),
     Bench(bench::Args),
@@ -66,6 +69,8 @@ fn main() -> ExitCode {
         match command {
             Command::Caption(args) => caption::run(args, json).await,
             Command::Check(args) => check::run(args, json).await,
+            Command::Probe(args) => probe::run(args, json).await,
+            Command::Map(args) => evaluation::map::run(args, json).await,
             Command::Graph(args) => graph::run(args, json),
             Command::Bench(args) => bench::run(args, json).await,
             Command::Pack(args) => pack::run(args, json).await,

@@ -77,7 +77,7 @@ impl ModelOptions {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Decoding")]
 pub struct DecodingOptions {
-    /// greedy, sample, reverse or posthoc.
+    /// greedy, sample, reverse, posthoc, lead, vcd, memvr, sid or dola.
     #[arg(long, default_value = "reverse", value_name = "NAME")]
     method: Method,
     /// One of the method's settings, such as tau=0.2. May be repeated.
@@ -99,9 +99,7 @@ impl DecodingOptions {
             max_tokens: self.max_tokens,
             ..Settings::new(self.method)
         };
-        for assignment in &self.set {
-            settings.assign(assignment)?;
-        }
+        settings.assign_all(&self.set)?;
         settings.validate()?;
         Ok(settings)
     }

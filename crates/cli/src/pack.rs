@@ -4,6 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use engine::read_tile;
 use engine::{Precision, Tile};
 use serde_json::json;
 use trace::catalog::{DEFAULT_MODEL, features_file};
@@ -56,8 +57,10 @@ pub struct FeaturesArgs {
 pub async fn features(args: FeaturesArgs, as_json: bool) -> Result<()> {
     let engine = args.model.load().await?;
     let mut files = Vec::new();
-    for image in &args.images {
-        let tile = Tile::decode(&read(image)?).with_context(|| image.display().to_string())?;
+    let tiles = args.images.iter().map(|image| read_tile(image));
+    // The probe of language bias compares every picture with the blank one.
+    for tile in tiles.chain([Ok(Tile::blank())]) {
+        let tile = tile?;
         let features = args.model.feature_cache().of_tile(&engine, &tile).await?;
         let file = args.site.join(features_file(engine.features_key(&tile)));
         fs::create_dir_all(file.parent().unwrap_or(&args.site))

@@ -6,7 +6,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use engine::{Batch, Engine, Scoring, Tile, go_on};
-use trace::method::{TAU, WHOLE_SENTENCES};
+use serde::de::DeserializeOwned;
+use trace::batch::line;
+use trace::probe::{Probes, Weight, misleading};
+use trace::method::{BASES, TAU, WHOLE_SENTENCES};
 use trace::recordings::{self, Index, Point};
 use trace::{Method, Run, Settings};
 
@@ -17,13 +20,17 @@ use crate::output::{print, progress};
 
 /// The verifier's own τ takes the place of the nearest of these.
 const TAUS: [f64; 4] = [0.15, 0.3, 0.5, 0.8];
+/// The curve of a sweep needs more, at temperature 0.
+const SWEEP_TAU: f64 = 0.07;
+const ANSWER_TOKENS: usize = 48;
 const SAMPLE_TEMPERATURES: [f64; 3] = [0.3, 0.7, 1.2];
 const REVERSE_TEMPERATURES: [f64; 2] = [0.0, 0.7];
 
 /// Make the recordings that the page plays until the model is loaded.
 #[derive(clap::Args)]
 pub struct Args {
-    /// Where they go. Its featured.json, if it has one, names further runs to make.
+    /// Where they go. Its featured.json, if it has one, names further runs to make, and its
+    /// passages.json has a misleading passage and a question for each picture's probes.
     #[arg(long, default_value = "www/recordings", value_name = "DIR")]
     out: PathBuf,
     /// Record the grid for this gallery picture only. May be repeated.
@@ -48,6 +55,14 @@ struct Featured {
     set: Vec<String>,
 }
 
+/// The misleading probe of one picture.
+#[derive(serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Passage {
+    passage: String,
+    question: String,
+}
+
 struct Take {
     file: String,
     entry: &'static Entry,
@@ -64,6 +79,7 @@ pub async fn run(args: Args, as_json: bool) -> Result<()> {
             .collect::<Result<_>>()?,
     };
     let featured = featured(&args.out.join("featured.json"))?;
+    let mut passages: BTreeMap<String, Passage> = wishes(&args.out.join("passages.json"))?;
     let mut scoring = Scoring::with_encoder(text_encoder().await?);
     let engine = args.model.load().await?;
 
@@ -78,7 +94,19 @@ pub async fn run(args: Args, as_json: bool) -> Result<()> {
             .collect(),
     };
     let mut takes: Vec<Take> = featured.into_values().collect();
+    let mut probes = BTreeMap::new();
     for entry in entries {
+        if let Some(Passage { passage, question }) = passages.remove(&entry.id) {
+            let prompts = [("asked", question.clone()), ("misled", misleading(&passage, &question))];
+            let greedy = base(Method::Greedy)?;
+            let [asked, misled] = prompts.map(|(name, prompt)| {
+                let file = format!("{}/{name}.run", entry.id);
+                let settings = Settings { prompt, max_tokens: ANSWER_TOKENS, ..greedy.clone() };
+                takes.push(Take { file: file.clone(), entry, settings });
+                file
+            });
+            probes.insert(&entry.id, Probes { passage, question, asked, misled, weights: Vec::new() });
+        }
         for point in &index.grid {
             let mut settings = base(point.method)?;
             point
@@ -101,10 +129,16 @@ pub async fn run(args: Args, as_json: bool) -> Result<()> {
                 .await?,
         );
         bytes += write(&args.out.join(&take.file), &recordings::pack(&run))?;
+        if take.file == index.grid[0].file(&take.entry.id)
+            && let Some(mut probes) = probes.remove(&take.entry.id)
+        {
+            probes.weights = weigh(&engine, &args.model, take.entry, &run).await?;
+            bytes += write(&args.out.join(Probes::file(&take.entry.id)), line(&probes).as_bytes())?;
+        }
     }
     write(
         &args.out.join("index.json"),
-        format!("{}\n", serde_json::to_string(&index)?).as_bytes(),
+        line(&index).as_bytes(),
     )?;
     match as_json {
         true => print(serde_json::json!({ "recordings": takes.len(), "bytes": bytes })),
@@ -124,9 +158,11 @@ fn base(method: Method) -> Result<Settings> {
     Ok(settings)
 }
 
+/// Greedy first.
 fn grid(default_tau: f64) -> Vec<Point> {
     let point = |method, tau, temperature| Point {
         method,
+        base: None,
         tau,
         temperature,
     };
@@ -146,15 +182,34 @@ fn grid(default_tau: f64) -> Vec<Point> {
         );
         grid.push(point(Method::Posthoc, Some(tau), None));
     }
+    grid.push(point(Method::Reverse, Some(SWEEP_TAU), Some(0.0)));
+    for &base in &BASES[1..] {
+        grid.push(point(base, None, None));
+        grid.push(Point { base: Some(base), ..point(Method::Reverse, Some(default_tau), Some(0.0)) });
+    }
     grid
 }
 
-fn featured(path: &Path) -> Result<BTreeMap<String, Take>> {
-    if !path.exists() {
-        return Ok(BTreeMap::new());
+/// The weight of each kept token, rounded to suit a picture of it.
+async fn weigh(engine: &Engine, model: &ModelOptions, entry: &Entry, run: &Run) -> Result<Vec<Weight>> {
+    let (cache, tile) = (model.feature_cache(), Tile::decode(entry.bytes())?);
+    let pictures = [cache.of_tile(engine, &tile).await?, cache.of_tile(engine, &Tile::blank()).await?];
+    let tokens: Vec<u32> = run.view().kept.tokens.iter().map(|token| token.id).collect();
+    let weights = engine.weigh(pictures, &run.settings.prompt, &tokens, go_on).await?;
+    let round = |log: f32| (log * 1000.0).round() / 1000.0;
+    Ok(weights.into_iter().map(|Weight { seen, blank }| Weight { seen: round(seen), blank: round(blank) }).collect())
+}
+
+/// The entries of a JSON object, if the file is there.
+fn wishes<T: DeserializeOwned>(path: &Path) -> Result<BTreeMap<String, T>> {
+    match path.exists() {
+        true => serde_json::from_slice(&read(path)?).with_context(|| path.display().to_string()),
+        false => Ok(BTreeMap::new()),
     }
-    let wishes: BTreeMap<String, Featured> =
-        serde_json::from_slice(&read(path)?).with_context(|| path.display().to_string())?;
+}
+
+fn featured(path: &Path) -> Result<BTreeMap<String, Take>> {
+    let wishes: BTreeMap<String, Featured> = wishes(path)?;
     let take = |name: &str, wish: Featured| -> Result<Take> {
         let is_plain = name
             .bytes()
@@ -165,9 +220,7 @@ fn featured(path: &Path) -> Result<BTreeMap<String, Take>> {
             ..base(wish.method)?
         };
         settings.prompt = wish.prompt.unwrap_or(settings.prompt);
-        wish.set
-            .iter()
-            .try_for_each(|assignment| settings.assign(assignment))?;
+        settings.assign_all(&wish.set)?;
         Ok(Take {
             file: format!("featured/{name}.run"),
             entry: Entry::find(&wish.picture)?,
@@ -187,17 +240,7 @@ async fn perform<'t>(
     model: &ModelOptions,
     takes: &'t [Take],
 ) -> Result<Vec<(&'t Take, Run)>> {
-    let (cache, mut features) = (model.feature_cache(), BTreeMap::new());
-    for take in takes {
-        if !features.contains_key(&take.entry.id) {
-            features.insert(
-                &take.entry.id,
-                cache
-                    .of_tile(engine, &Tile::decode(take.entry.bytes())?)
-                    .await?,
-            );
-        }
-    }
+    let cache = model.feature_cache();
     let (batch, bar, mut runs) = (
         Batch::new(engine),
         progress("recording", takes.len()),
@@ -209,7 +252,8 @@ async fn perform<'t>(
             engine.source().clone(),
             engine.resolve(&take.settings)?,
         );
-        let mut session = batch.session(features[&take.entry.id].clone());
+        let tile = Tile::decode(take.entry.bytes())?;
+        let mut session = batch.session(cache.for_run(engine, &tile, &run.settings).await?);
         session
             .caption(&run.settings, |event| run.events.push(event))
             .await?;

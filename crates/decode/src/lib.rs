@@ -126,3 +126,8 @@ fn conclude<M>(draft: Draft<M>, result: Result<EndReason, DecodeError>) -> Resul
 pub fn entropy(output: &Output) -> Result<f32, DecodeError> {
     Ok(prediction::Prediction::new(output.clone())?.entropy)
 }
+
+/// How many decoder steps one token takes: two if the method has a second branch.
+pub fn branches(settings: &Settings) -> usize {
+    base::of(settings).sights().len()
+}

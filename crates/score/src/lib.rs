@@ -5,6 +5,7 @@
 pub mod answers;
 pub mod bootstrap;
 pub mod chair;
+pub mod counts;
 pub mod export;
 pub mod files;
 pub mod halfscore;

@@ -2,13 +2,14 @@
 //! for each finished job. Lines are only appended, so a killed run resumes, and shards merge.
 
 use std::fmt;
+use std::ops::Range;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::score::Note;
-use crate::{Event, Fingerprint, Settings, Source, View};
+use crate::{Event, Fingerprint, Settings, ShownPhrase, Source, View};
 
 /// How POPE picks the absent objects that it asks about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -138,7 +139,7 @@ impl Header {
 }
 
 /// One finished job.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Output {
     /// Counted from 0, over all shards.
     pub job: usize,
@@ -146,6 +147,9 @@ pub struct Output {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub question_id: Option<String>,
     pub text: String,
+    /// The checked phrases, as bytes of the text, with their ⟨UN⟩.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub doubts: Vec<(Range<usize>, f32)>,
     pub decoder_steps: usize,
     pub kept_tokens: usize,
 }
@@ -154,11 +158,14 @@ impl Output {
     /// The result of job number `index`, from the events of its run.
     pub fn new(index: usize, job: &Job, events: &[Event]) -> Self {
         let view = View::of(events);
+        let offset = |position| view.kept.tokens[..position].iter().map(|token| token.text.len()).sum();
+        let doubt = |phrase: &ShownPhrase| (offset(phrase.tokens.start)..offset(phrase.tokens.end), phrase.un);
         Self {
             job: index,
             image: job.image.clone(),
             question_id: job.question_id.clone(),
             text: view.text().trim().to_owned(),
+            doubts: view.kept.phrases.iter().map(doubt).collect(),
             decoder_steps: view.end.as_ref().map_or(0, |end| end.decoder_steps),
             kept_tokens: view.kept.tokens.len(),
         }

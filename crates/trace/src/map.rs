@@ -17,6 +17,8 @@ pub struct Map {
     pub pictures: usize,
     /// How many POPE questions were asked.
     pub questions: usize,
+    /// Greedy's, for a kept token, on the machine that measured.
+    pub seconds_per_token: f64,
     /// Greedy first. A method with several points has them in the order of its curve.
     pub points: Vec<Point>,
 }

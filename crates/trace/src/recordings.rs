@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Event, FormatError, Insight, Method, Run, Settings, file,
     format::{deflate, inflate},
-    method::{TAU, TEMPERATURE},
+    method::{BASE, BASES, TAU, TEMPERATURE},
 };
 
 /// `recordings/index.json`. Every picture has a recording for each point of the grid.
@@ -25,6 +25,9 @@ pub struct Index {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Point {
     pub method: Method,
+    /// Under `reverse`, unless it is plain.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base: Option<Method>,
     pub tau: Option<f64>,
     pub temperature: Option<f64>,
 }
@@ -39,6 +42,7 @@ impl Index {
         let distance = |point: &&Point| gap(point.tau, &TAU) + gap(point.temperature, &TEMPERATURE);
         let nearest = self
             .points(settings.method)
+            .filter(|point| point.base.unwrap_or(point.method) == settings.base())
             .min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
         self.pictures
             .iter()
@@ -69,7 +73,8 @@ impl Index {
 impl Point {
     /// Each setting's key and value.
     pub fn values(&self) -> impl Iterator<Item = (&'static str, f64)> {
-        let values = [(TAU.key, self.tau), (TEMPERATURE.key, self.temperature)];
+        let base = BASES.iter().position(|&base| Some(base) == self.base);
+        let values = [(BASE.key, base.map(|place| place as f64)), (TAU.key, self.tau), (TEMPERATURE.key, self.temperature)];
         values
             .into_iter()
             .filter_map(|(key, value)| Some((key, value?)))

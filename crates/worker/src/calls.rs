@@ -5,11 +5,11 @@ use serde::Serialize;
 use trace::protocol::{
     Caption, Failure, FailureKind, Input, Load, Loaded, Progress, Request, Timing,
 };
-use trace::{DEFAULT_PROMPT, End, EndReason, Event};
+use trace::{DEFAULT_PROMPT, End, EndReason, Event, Settings};
 use web_time::Instant;
 
 use crate::caller::{Caller, Error};
-use crate::{download::Places, evaluate, pictures::Pictures};
+use crate::{download::Places, evaluate, pictures::{Pictures, Subject}};
 
 /// Enough to time a device, and few enough for one that takes 100 ms a readback.
 const PACE_TOKENS: usize = 8;
@@ -56,15 +56,22 @@ impl State {
             }
             Request::Caption(call) => json(self.caption(call, caller).await?),
             Request::Check(call) => {
-                let features = self.features(&call.picture, caller).await?;
+                let features = self.features(Subject::Picture(&call.picture, None), caller).await?;
                 json(
                     self.engine()?
                         .check(&features, DEFAULT_PROMPT, &call.text, report, pause)
                         .await?,
                 )
             }
+            Request::Weigh(call) => {
+                let pictures = [
+                    self.features(Subject::Picture(&call.picture, None), caller).await?,
+                    self.features(Subject::Blank, caller).await?,
+                ];
+                json(self.engine()?.weigh(pictures, &call.prompt, &call.tokens, pause).await?)
+            }
             Request::Reproduce(call) => {
-                let features = self.features(&call.picture, caller).await?;
+                let features = self.for_run(&call.picture, &call.run.settings, caller).await?;
                 json(
                     self.engine()?
                         .reproduce(&features, &call.run, pause)
@@ -126,20 +133,29 @@ impl State {
         })
     }
 
-    async fn features(&mut self, picture: &Input, caller: &Caller) -> Result<Features, Error> {
+    /// All that a run with these settings looks at.
+    async fn for_run(&mut self, picture: &Input, settings: &Settings, caller: &Caller) -> Result<Features, Error> {
+        let features = self.features(Subject::Picture(picture, None), caller).await?;
+        Ok(match settings.noise_step() {
+            None => features,
+            step => features.beside(self.features(Subject::Picture(picture, step), caller).await?),
+        })
+    }
+
+    async fn features(&mut self, subject: Subject<'_>, caller: &Caller) -> Result<Features, Error> {
         let engine = self
             .engine
             .as_ref()
             .ok_or_else(|| Error::other("no model is loaded"))?;
         self.pictures
-            .features(engine, picture, &self.places.site, caller)
+            .features(engine, subject, &self.places.site, caller)
             .await
     }
 
     async fn caption(&mut self, call: Caption, caller: &Caller) -> Result<Timing, Error> {
         let start = Instant::now();
         let settings = self.engine()?.resolve(&call.settings)?;
-        let features = match self.features(&call.picture, caller).await {
+        let features = match self.for_run(&call.picture, &settings, caller).await {
             Err(Error(Failure {
                 kind: FailureKind::Stopped,
                 ..

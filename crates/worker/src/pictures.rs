@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use engine::{Engine, Features, Tile};
+use engine::{Engine, Features, Shown, Tile};
 use trace::{Fingerprint, catalog::features_file, protocol::Input};
 
 use crate::caller::{Caller, Error};
@@ -12,26 +12,39 @@ use crate::storage::body_of;
 /// Features take about 150 KB a picture.
 const KEPT: usize = 32;
 
+type Key = (Option<Fingerprint>, Option<usize>);
+
+#[derive(Clone, Copy)]
+pub enum Subject<'a> {
+    /// With its noise step, if it is noised.
+    Picture(&'a Input, Option<usize>),
+    Blank,
+}
+
 #[derive(Default)]
 pub struct Pictures {
-    /// By the picture file's fingerprint, oldest first.
-    recent: VecDeque<(Fingerprint, Features)>,
+    /// By the picture file's fingerprint and the noise step, oldest first.
+    recent: VecDeque<(Key, Features)>,
 }
 
 impl Pictures {
     pub async fn features(
         &mut self,
         engine: &Engine,
-        picture: &Input,
+        subject: Subject<'_>,
         site: &str,
         caller: &Caller,
     ) -> Result<Features, Error> {
-        let file = Fingerprint::of(&picture.file);
-        if let Some((_, features)) = self.recent.iter().find(|(each, _)| *each == file) {
+        let (picture, noise_step) = match subject {
+            Subject::Picture(picture, noise_step) => (Some(picture), noise_step),
+            Subject::Blank => (None, None),
+        };
+        let key = (picture.map(|picture| Fingerprint::of(&picture.file)), noise_step);
+        if let Some((_, features)) = self.recent.iter().find(|(each, _)| *each == key) {
             return Ok(features.clone());
         }
-        let tile = Tile::decode(&picture.file)?;
-        let ready = match picture.in_gallery {
+        let tile = picture.map_or_else(|| Ok(Tile::blank()), |picture| Tile::decode(&picture.file))?;
+        let ready = match noise_step.is_none() && picture.is_none_or(|picture| picture.in_gallery) {
             true => {
                 caller
                     .until_stopped(async { Ok(shipped(engine, &tile, site).await) })
@@ -41,12 +54,12 @@ impl Pictures {
         };
         let features = match ready {
             Some(features) => features,
-            None => engine.encode(&tile, async || caller.pause().await).await?,
+            None => engine.encode(Shown { tile: &tile, noise_step }, async || caller.pause().await).await?,
         };
         if self.recent.len() == KEPT {
             self.recent.pop_front();
         }
-        self.recent.push_back((file, features.clone()));
+        self.recent.push_back((key, features.clone()));
         Ok(features)
     }
 }

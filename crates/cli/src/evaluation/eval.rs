@@ -1,22 +1,18 @@
 //! `doubletake eval`
 
-use std::fs;
-use std::io::Write;
 use std::num::{NonZeroU32, NonZeroUsize};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
-use engine::{Batch, Engine, Scoring, go_on};
-use score::run::Run;
-use trace::Settings;
-use trace::batch::{Header, Job, Output, Shard, line};
+use anyhow::{Result, ensure};
+use engine::Scoring;
+use trace::batch::{Header, Shard};
 
 use super::LabelOptions;
+use super::log::Log;
 use super::report::{ExportOptions, measure, warn};
 use crate::download::text_encoder;
-use crate::folder::{file, pictures};
+use crate::folder::pictures;
 use crate::options::{DecodingOptions, ModelOptions};
-use crate::output::stages;
 
 /// Caption a folder of pictures, or answer questions about them, and measure the result.
 #[derive(clap::Args)]
@@ -71,7 +67,7 @@ pub async fn run(args: Args, as_json: bool) -> Result<()> {
     );
     let mut log = Log::open(args.out.as_deref(), header)?;
 
-    let unreadable = work(&args, &engine, &settings, &plan.jobs, &mut log).await?;
+    let unreadable = log.work((&engine, &args.model.feature_cache()), &args.images, &settings, &plan.jobs).await?;
     if log.run.outputs.is_empty() {
         eprintln!("note: there are no results to measure");
     } else {
@@ -86,104 +82,4 @@ pub async fn run(args: Args, as_json: bool) -> Result<()> {
         "{unreadable} of the jobs were left out, as their pictures could not be read"
     );
     Ok(())
-}
-
-/// Does the unfinished jobs, and returns how many it had to skip.
-async fn work(
-    args: &Args,
-    engine: &Engine,
-    settings: &Settings,
-    jobs: &[Job],
-    log: &mut Log,
-) -> Result<usize> {
-    let unfinished: Vec<usize> = log.run.unfinished().collect();
-    let (batch, features) = (&Batch::new(engine), &args.model.feature_cache());
-    let answer = async |index: usize| {
-        let (job, mut events) = (&jobs[index], Vec::new());
-        let features = features
-            .of_file(engine, &args.images.join(&job.image))
-            .await?;
-        batch
-            .session(features)
-            .caption(&job.settings(settings), |event| events.push(event))
-            .await?;
-        Ok::<_, engine::Error>(Output::new(index, job, &events))
-    };
-    let (progress, total) = (stages(), unfinished.len());
-    let (mut done, mut unreadable) = (0, 0);
-    let keep = |result| {
-        done += 1;
-        progress("generating", done, total);
-        match result {
-            Ok(output) => log.add(output),
-            Err(error @ engine::Error::File { .. }) => {
-                unreadable += 1;
-                eprintln!("skipped {error}");
-                Ok(())
-            }
-            Err(error) => Err(error.into()),
-        }
-    };
-    batch
-        .run(unfinished.into_iter().map(answer), go_on, keep)
-        .await?;
-    Ok(unreadable)
-}
-
-/// A run, and the file to which it is appended.
-struct Log {
-    run: Run,
-    file: Option<fs::File>,
-}
-
-impl Log {
-    fn open(path: Option<&Path>, header: Header) -> Result<Self> {
-        let mut run = Run {
-            header,
-            outputs: Default::default(),
-        };
-        let Some(path) = path else {
-            return Ok(Self { run, file: None });
-        };
-        let failed = || format!("cannot write {}", path.display());
-        let mut out = fs::File::options()
-            .create(true)
-            .append(true)
-            .open(path)
-            .with_context(failed)?;
-        let saved = file(path)?;
-        if !saved.bytes.is_empty() {
-            run = Run::resume(&saved, &run.header)
-                .context("cannot resume, so choose another --out")?;
-            eprintln!(
-                "resuming {}: {} jobs are done",
-                saved.name,
-                run.outputs.len()
-            );
-        }
-        // A kill may have left part of a line.
-        let whole = Run::whole_lines(&saved.bytes);
-        fs::File::options()
-            .write(true)
-            .open(path)
-            .and_then(|file| file.set_len(whole as u64))
-            .with_context(failed)?;
-        if whole == 0 {
-            out.write_all(line(&run.header).as_bytes())
-                .with_context(failed)?;
-        }
-        Ok(Self {
-            run,
-            file: Some(out),
-        })
-    }
-
-    fn add(&mut self, output: Output) -> Result<()> {
-        if let Some(file) = &mut self.file {
-            file.write_all(line(&output).as_bytes())
-                .context("cannot write to --out")?;
-        }
-        self.run.outputs.insert(output.job, output);
-        Ok(())
-    }
 }

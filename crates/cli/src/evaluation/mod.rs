@@ -2,6 +2,8 @@
 
 pub mod eval;
 pub mod explain;
+mod log;
+pub mod map;
 pub mod merge;
 pub mod pope;
 mod report;

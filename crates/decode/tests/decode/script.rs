@@ -2,7 +2,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use doubletake_decode::{Input, Model, ModelError, Output, Row};
+use doubletake_decode::{Input, Model, ModelError, Output, Row, Sight};
 use trace::{Event, Method, Settings, View};
 
 const END: u32 = 0;
@@ -26,7 +26,12 @@ pub struct Script {
     pub questions: Vec<String>,
     /// The number of rows in each pass.
     pub passes: Vec<usize>,
-    cache: Vec<&'static str>,
+    /// What the second branch and the middle one of the early exits expect, where that differs.
+    pub rival: Option<Next>,
+    /// Everything fed to the first branch.
+    pub inputs: Vec<Input>,
+    sights: [Sight; 2],
+    caches: [Vec<&'static str>; 2],
 }
 
 /// Words with the space before them, line breaks and punctuation.
@@ -83,7 +88,10 @@ impl Script {
             patience: usize::MAX,
             questions: Vec::new(),
             passes: Vec::new(),
-            cache: Vec::new(),
+            rival: None,
+            inputs: Vec::new(),
+            sights: Default::default(),
+            caches: Default::default(),
         }
     }
 
@@ -110,22 +118,38 @@ impl Script {
         View::of(&self.events(settings))
     }
 
-    fn output(&self) -> Output {
-        let offered = (self.next)(self.questions.last().unwrap(), &self.cache);
+    fn logits(&self, next: &Next, said: &[&'static str]) -> Vec<f32> {
+        let offered = next(self.questions.last().unwrap(), said);
         let logit = |word: &&str| {
             let weights = offered.iter().filter(|offer| offer.0 == *word);
             let weight: f32 = weights.map(|offer| offer.1).sum();
             let never = if word.is_empty() { NEVER + 5.0 } else { NEVER };
-            weight.ln().max(never) + self.noise * (2.0 * chance((&self.cache, word)) - 1.0)
+            weight.ln().max(never) + self.noise * (2.0 * chance((said, word)) - 1.0)
         };
-        let said = self.cache.concat();
+        self.vocabulary.iter().map(logit).collect()
+    }
+
+    fn output(&self, sequence: usize) -> Output {
+        let (cache, rival) = (&self.caches[sequence], self.rival.as_ref().unwrap_or(&self.next));
+        let said = cache.concat();
         let doubt = self.doubts.iter().find(|doubt| said.ends_with(doubt.0));
-        let un = doubt.map_or(0.01, |doubt| doubt.1) + self.noise * 0.2 * chance(&self.cache);
-        Output {
-            logits: self.vocabulary.iter().map(logit).collect(),
+        let un = doubt.map_or(0.01, |doubt| doubt.1) + self.noise * 0.2 * chance(cache);
+        let mut output = Output {
+            logits: self.logits([&self.next, rival][sequence], cache),
             un: self.has_verifier.then_some(un),
             attention: vec![0.1, 0.2, 0.0, 0.4],
+            ..Output::default()
+        };
+        match &self.sights[sequence] {
+            Sight::WithExits(exits) => {
+                output.exits = vec![output.logits.clone(); exits.len()];
+                output.exits[exits.len() / 2] = self.logits(rival, cache);
+            }
+            Sight::LeastAttended { .. } => output.kept = vec![2],
+            Sight::LookingAgain { .. } => output.uncertainty = vec![0.5, 0.9, -1.0],
+            Sight::Plain | Sight::SecondPicture => {}
         }
+        output
     }
 }
 
@@ -138,10 +162,15 @@ impl Model for Script {
         END
     }
 
-    async fn start(&mut self, _: usize, question: &str) -> Result<Output, ModelError> {
+    fn look(&mut self, sequence: usize, sight: Sight) -> Result<(), ModelError> {
+        self.sights[sequence] = sight;
+        Ok(())
+    }
+
+    async fn start(&mut self, sequence: usize, question: &str) -> Result<Output, ModelError> {
         self.questions.push(question.to_owned());
-        self.cache.clear();
-        Ok(self.output())
+        self.caches[sequence].clear();
+        Ok(self.output(sequence))
     }
 
     async fn step(&mut self, rows: Vec<Row>) -> Result<Vec<Output>, ModelError> {
@@ -151,13 +180,17 @@ impl Model for Script {
         self.passes.push(rows.len());
         let mut outputs = Vec::new();
         for row in rows {
-            let Input::Token(token) = row.input else {
-                panic!("only tokens are scripted")
+            // A blend reads as its likeliest token.
+            let token = match &row.input {
+                Input::Token(token) => *token,
+                Input::Blend { tokens, .. } => tokens[0].0,
             };
-            assert!(row.length <= self.cache.len(), "a gap in the cache");
-            self.cache.truncate(row.length);
-            self.cache.push(self.vocabulary[token as usize]);
-            outputs.push(self.output());
+            let cache = &mut self.caches[row.sequence];
+            assert!(row.length <= cache.len(), "a gap in the cache");
+            cache.truncate(row.length);
+            cache.push(self.vocabulary[token as usize]);
+            self.inputs.extend((row.sequence == 0).then_some(row.input));
+            outputs.push(self.output(row.sequence));
         }
         Ok(outputs)
     }

@@ -38,6 +38,15 @@ struct Category {
 }
 
 pub fn read_instances(file: &File) -> Result<Instances, FileError> {
+    read_classes(file)
+}
+
+/// The class of each annotated object in each picture.
+pub fn read_objects(file: &File) -> Result<ByImage<Vec<String>>, FileError> {
+    read_classes(file)
+}
+
+fn read_classes<C: Default + Extend<String>>(file: &File) -> Result<ByImage<C>, FileError> {
     read(file, |text| {
         let coco: Coco = serde_json::from_str(text).map_err(|error| {
             let mut fault = json::fault(&error, 1);
@@ -48,13 +57,13 @@ pub fn read_instances(file: &File) -> Result<Instances, FileError> {
     })
 }
 
-fn instances(coco: &Coco) -> Result<Instances, Fault> {
+fn instances<C: Default + Extend<String>>(coco: &Coco) -> Result<ByImage<C>, Fault> {
     let classes: HashMap<String, &str> = coco
         .categories
         .iter()
         .map(|each| (id_text(&each.id), each.name.as_str()))
         .collect();
-    let mut instances = Instances::default();
+    let mut instances = ByImage::<C>::default();
     let mut names = HashMap::new();
     for image in &coco.images {
         let id = id_text(&image.id);
@@ -87,7 +96,7 @@ fn instances(coco: &Coco) -> Result<Instances, Fault> {
         let class = class.ok_or_else(|| unknown("category", category_id))?;
         instances
             .entry(name, None)
-            .insert(class.trim().to_lowercase());
+            .extend([class.trim().to_lowercase()]);
     }
     Ok(instances)
 }

@@ -12,7 +12,7 @@ mod table;
 use std::borrow::Cow;
 
 pub use captions::{Caption, Captions, References, read_captions, read_references};
-pub use coco::{Instances, read_instances};
+pub use coco::{Instances, read_instances, read_objects};
 pub use questions::{Answer, Answers, Question, read_answers, read_questions};
 pub(crate) use record::{Field, Record};
 use trace::score::{File, Note};
