@@ -34,7 +34,11 @@ pub async fn run(args: Args, as_json: bool) -> Result<()> {
     let tile = Tile::decode(file).with_context(name)?;
     let engine = args.model.load().await?;
     let settings = engine.resolve(&settings)?;
-    let features = args.model.feature_cache().for_run(&engine, &tile, &settings).await?;
+    let features = args
+        .model
+        .feature_cache()
+        .for_run(&engine, &tile, &settings)
+        .await?;
     let mut events = Vec::new();
     engine
         .caption(&features, &settings, |event| events.push(event), go_on)

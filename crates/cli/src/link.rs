@@ -137,7 +137,11 @@ impl Checker<'_> {
             Some(engine) => engine,
             none => none.insert(self.model.load().await?),
         };
-        let features = self.model.feature_cache().for_run(engine, tile, &run.settings).await?;
+        let features = self
+            .model
+            .feature_cache()
+            .for_run(engine, tile, &run.settings)
+            .await?;
         let verdict = engine.reproduce(&features, run, go_on).await?;
         if run.score.is_none() || matches!(verdict, Verdict::Differs(_)) {
             return Ok(verdict);

@@ -10,7 +10,7 @@ use serde_json::json;
 use trace::catalog::{DEFAULT_MODEL, features_file};
 
 use crate::download::Model;
-use crate::options::{ModelOptions, read};
+use crate::options::ModelOptions;
 use crate::output::print;
 
 /// Write converted models for a site to serve, in pieces under 25 MB.

@@ -8,8 +8,8 @@ use anyhow::{Context, Result};
 use engine::{Batch, Engine, Scoring, Tile, go_on};
 use serde::de::DeserializeOwned;
 use trace::batch::line;
-use trace::probe::{Probes, Weight, misleading};
 use trace::method::{BASES, TAU, WHOLE_SENTENCES};
+use trace::probe::{Probes, Weight, misleading};
 use trace::recordings::{self, Index, Point};
 use trace::{Method, Run, Settings};
 
@@ -97,15 +97,35 @@ pub async fn run(args: Args, as_json: bool) -> Result<()> {
     let mut probes = BTreeMap::new();
     for entry in entries {
         if let Some(Passage { passage, question }) = passages.remove(&entry.id) {
-            let prompts = [("asked", question.clone()), ("misled", misleading(&passage, &question))];
+            let prompts = [
+                ("asked", question.clone()),
+                ("misled", misleading(&passage, &question)),
+            ];
             let greedy = base(Method::Greedy)?;
             let [asked, misled] = prompts.map(|(name, prompt)| {
                 let file = format!("{}/{name}.run", entry.id);
-                let settings = Settings { prompt, max_tokens: ANSWER_TOKENS, ..greedy.clone() };
-                takes.push(Take { file: file.clone(), entry, settings });
+                let settings = Settings {
+                    prompt,
+                    max_tokens: ANSWER_TOKENS,
+                    ..greedy.clone()
+                };
+                takes.push(Take {
+                    file: file.clone(),
+                    entry,
+                    settings,
+                });
                 file
             });
-            probes.insert(&entry.id, Probes { passage, question, asked, misled, weights: Vec::new() });
+            probes.insert(
+                &entry.id,
+                Probes {
+                    passage,
+                    question,
+                    asked,
+                    misled,
+                    weights: Vec::new(),
+                },
+            );
         }
         for point in &index.grid {
             let mut settings = base(point.method)?;
@@ -133,13 +153,13 @@ pub async fn run(args: Args, as_json: bool) -> Result<()> {
             && let Some(mut probes) = probes.remove(&take.entry.id)
         {
             probes.weights = weigh(&engine, &args.model, take.entry, &run).await?;
-            bytes += write(&args.out.join(Probes::file(&take.entry.id)), line(&probes).as_bytes())?;
+            bytes += write(
+                &args.out.join(Probes::file(&take.entry.id)),
+                line(&probes).as_bytes(),
+            )?;
         }
     }
-    write(
-        &args.out.join("index.json"),
-        line(&index).as_bytes(),
-    )?;
+    write(&args.out.join("index.json"), line(&index).as_bytes())?;
     match as_json {
         true => print(serde_json::json!({ "recordings": takes.len(), "bytes": bytes })),
         false => print(format_args!(
@@ -185,19 +205,44 @@ fn grid(default_tau: f64) -> Vec<Point> {
     grid.push(point(Method::Reverse, Some(SWEEP_TAU), Some(0.0)));
     for &base in &BASES[1..] {
         grid.push(point(base, None, None));
-        grid.push(Point { base: Some(base), ..point(Method::Reverse, Some(default_tau), Some(0.0)) });
+        grid.push(Point {
+            base: Some(base),
+            ..point(Method::Reverse, Some(default_tau), Some(0.0))
+        });
     }
     grid
 }
 
 /// The weight of each kept token, rounded to suit a picture of it.
-async fn weigh(engine: &Engine, model: &ModelOptions, entry: &Entry, run: &Run) -> Result<Vec<Weight>> {
+async fn weigh(
+    engine: &Engine,
+    model: &ModelOptions,
+    entry: &Entry,
+    run: &Run,
+) -> Result<Vec<Weight>> {
     let (cache, tile) = (model.feature_cache(), Tile::decode(entry.bytes())?);
-    let pictures = [cache.of_tile(engine, &tile).await?, cache.of_tile(engine, &Tile::blank()).await?];
-    let tokens: Vec<u32> = run.view().kept.tokens.iter().map(|token| token.id).collect();
-    let weights = engine.weigh(pictures, &run.settings.prompt, &tokens, go_on).await?;
+    let pictures = [
+        cache.of_tile(engine, &tile).await?,
+        cache.of_tile(engine, &Tile::blank()).await?,
+    ];
+    let tokens: Vec<u32> = run
+        .view()
+        .kept
+        .tokens
+        .iter()
+        .map(|token| token.id)
+        .collect();
+    let weights = engine
+        .weigh(pictures, &run.settings.prompt, &tokens, go_on)
+        .await?;
     let round = |log: f32| (log * 1000.0).round() / 1000.0;
-    Ok(weights.into_iter().map(|Weight { seen, blank }| Weight { seen: round(seen), blank: round(blank) }).collect())
+    Ok(weights
+        .into_iter()
+        .map(|Weight { seen, blank }| Weight {
+            seen: round(seen),
+            blank: round(blank),
+        })
+        .collect())
 }
 
 /// The entries of a JSON object, if the file is there.

@@ -46,7 +46,13 @@ pub struct Contrast {
 
 impl Weights {
     /// Sets `own` against `rival`, after the tokens `said`.
-    pub fn apply(self, mut own: Prediction, rival: Prediction, kind: Rival, said: &[u32]) -> Prediction {
+    pub fn apply(
+        self,
+        mut own: Prediction,
+        rival: Prediction,
+        kind: Rival,
+        said: &[u32],
+    ) -> Prediction {
         own.contrast = Some(Box::new(Contrast {
             weights: self,
             kind,
@@ -76,7 +82,12 @@ impl Contrast {
     }
 
     fn score(&self, token: u32, log_probability: f32) -> f32 {
-        let Weights { own, against, penalty, .. } = self.weights;
+        let Weights {
+            own,
+            against,
+            penalty,
+            ..
+        } = self.weights;
         let score = own * log_probability - against * self.rival.log_probability_of(token);
         match self.said.contains(&token) {
             true if score > 0.0 => score / penalty,
@@ -101,11 +112,16 @@ impl Contrast {
         let scores = self.scores(own, barred, 0.0);
         let top = logits::highest(&scores, 1)[0].1;
         let total = logits::sums(&scores, top, 1.0).0;
-        let share = |token: u32| (f64::from(libm::expf(scores[token as usize] - top)) / total).min(1.0) as f32;
+        let share = |token: u32| {
+            (f64::from(libm::expf(scores[token as usize] - top)) / total).min(1.0) as f32
+        };
         let listed = own.likeliest.iter().map(|&(token, _)| token);
         Insight::Contrast {
             rival: self.kind.clone(),
-            rival_logs: listed.clone().map(|token| self.rival.log_probability_of(token)).collect(),
+            rival_logs: listed
+                .clone()
+                .map(|token| self.rival.log_probability_of(token))
+                .collect(),
             rival_favourite: alternative(&self.rival, self.rival.likeliest[0].0),
             result: listed.map(share).collect(),
         }

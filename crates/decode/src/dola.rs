@@ -41,10 +41,16 @@ impl Base for Dola {
         let last = Prediction::new(outputs.own)?;
         let mut furthest: Option<(f64, usize, Prediction)> = None;
         for (&blocks, logits) in self.exits.iter().zip(exits) {
-            let early = Prediction::new(Output { logits, ..Output::default() })?;
+            let early = Prediction::new(Output {
+                logits,
+                ..Output::default()
+            })?;
             // The paper names the Jensen-Shannon divergence. Its code reverses both terms, as this does.
             let divergence = last.divergence_from_mean(&early);
-            if furthest.as_ref().is_none_or(|(most, ..)| divergence > *most) {
+            if furthest
+                .as_ref()
+                .is_none_or(|(most, ..)| divergence > *most)
+            {
                 furthest = Some((divergence, blocks, early));
             }
         }

@@ -10,7 +10,11 @@ use trace::{
 };
 
 use crate::{
-    DecodeError, Model, ModelError, answer::Answer, prediction::Prediction, reader::{PASS, Reader}, sampler::Sampler,
+    DecodeError, Model, ModelError,
+    answer::Answer,
+    prediction::Prediction,
+    reader::{PASS, Reader},
+    sampler::Sampler,
     witness::Witness,
 };
 
@@ -180,7 +184,10 @@ impl<'a, M: Model> Draft<'a, M> {
             probability: libm::expf(of.log_probability_of(id)),
             barred: barred.contains(&id),
         };
-        let alternatives = prediction.likeliest.iter().map(|&(id, _)| alternative(prediction, id));
+        let alternatives = prediction
+            .likeliest
+            .iter()
+            .map(|&(id, _)| alternative(prediction, id));
         let contrast = prediction.contrast.as_ref();
         let insight = insight.or_else(|| Some(contrast?.insight(prediction, barred, alternative)));
         self.answer.push(id, model.bytes(id));

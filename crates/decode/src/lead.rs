@@ -12,7 +12,7 @@ use crate::base::{Base, Outputs};
 use crate::{Anchor, DecodeError, Input, logits, prediction::Prediction};
 
 /// The blend takes the likeliest tokens only. All 49,280 would cost a third of a step.
-const BLENDED: usize = 256;
+const BLENDED: usize = 512;
 
 pub struct Lead {
     window: usize,
@@ -52,7 +52,12 @@ impl Lead {
     }
 
     fn next_phase(&self, entropy: f32) -> Phase {
-        let switch = |latent, exits| Phase { latent, reference: entropy, age: 0, exits };
+        let switch = |latent, exits| Phase {
+            latent,
+            reference: entropy,
+            age: 0,
+            exits,
+        };
         let Some(&last) = self.phases.last() else {
             return switch(self.switches > 0, 0);
         };
@@ -82,9 +87,13 @@ impl Base for Lead {
             return Input::Token(token);
         }
         let mut tokens = logits::highest(&prediction.logits, BLENDED);
-        tokens.iter_mut().for_each(|(_, value)| *value = prediction.probability(*value));
+        tokens
+            .iter_mut()
+            .for_each(|(_, value)| *value = prediction.probability(*value));
         let total: f32 = tokens.iter().map(|(_, probability)| probability).sum();
-        tokens.iter_mut().for_each(|(_, probability)| *probability /= total);
+        tokens
+            .iter_mut()
+            .for_each(|(_, probability)| *probability /= total);
         let is_return = phase.age == 0 && position > 0;
         let fading = 1.0 - position as f32 / self.budget as f32;
         Input::Blend {
@@ -95,7 +104,10 @@ impl Base for Lead {
 
     fn insight(&self, _: usize, input: &Input) -> Option<Insight> {
         Some(match input {
-            Input::Token(_) => Insight::Mode { latent: false, anchor: 0.0 },
+            Input::Token(_) => Insight::Mode {
+                latent: false,
+                anchor: 0.0,
+            },
             Input::Blend { anchor, .. } => Insight::Mode {
                 latent: true,
                 anchor: anchor.map_or(0.0, |(_, share)| share),

@@ -8,15 +8,12 @@ mod answer;
 mod base;
 mod contrast;
 mod dola;
-mod lead;
-mod memvr;
-mod sid;
-mod vcd;
-mod weigh;
 mod draft;
 mod forks;
 mod greedy;
+mod lead;
 mod logits;
+mod memvr;
 mod model;
 mod posthoc;
 mod prediction;
@@ -25,15 +22,18 @@ mod reproduce;
 mod reverse;
 mod sample;
 mod sampler;
+mod sid;
 mod suspects;
+mod vcd;
+mod weigh;
 mod witness;
 
 use trace::{End, EndReason, Event, MAX_TOKENS, Method, Outcome, Settings, SettingsError};
 
 use crate::{draft::Draft, witness::Witness};
 pub use model::{Anchor, Input, Model, ModelError, Output, Row, Sight};
-pub use weigh::weigh;
 pub use reproduce::reproduce;
+pub use weigh::weigh;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum DecodeError {
@@ -100,7 +100,12 @@ async fn witnessed(
         draft.write_given().await?;
         match settings.method {
             Method::Greedy => greedy::run(&mut draft).await,
-            Method::Sample | Method::Lead | Method::Vcd | Method::Memvr | Method::Sid | Method::Dola => sample::run(&mut draft).await,
+            Method::Sample
+            | Method::Lead
+            | Method::Vcd
+            | Method::Memvr
+            | Method::Sid
+            | Method::Dola => sample::run(&mut draft).await,
             Method::Reverse => reverse::run(&mut draft).await,
             Method::Posthoc => posthoc::run(&mut draft).await,
         }

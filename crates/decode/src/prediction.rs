@@ -54,7 +54,10 @@ impl Prediction {
 
     /// `KL(m‖p) + KL(m‖q)`, where m is the mean of the two distributions.
     pub fn divergence_from_mean(&self, other: &Self) -> f64 {
-        logits::divergence_from_mean((&self.logits, self.log_total), (&other.logits, other.log_total))
+        logits::divergence_from_mean(
+            (&self.logits, self.log_total),
+            (&other.logits, other.log_total),
+        )
     }
 
     pub fn log_probability(&self, logit: f32) -> f32 {

@@ -52,7 +52,9 @@ impl<'a, M: Model> Reader<'a, M> {
     /// chosen freely is fed as itself: a blend would bring back what was barred.
     pub fn take(&mut self, position: usize, token: u32, is_free: bool) -> Option<Insight> {
         let input = match is_free {
-            true => self.base.input(position, &self.predictions[position], token),
+            true => self
+                .base
+                .input(position, &self.predictions[position], token),
             false => Input::Token(token),
         };
         let insight = self.base.insight(position, &input);
@@ -69,7 +71,9 @@ impl<'a, M: Model> Reader<'a, M> {
         let untaken = tokens.iter().skip(self.inputs.len());
         self.inputs.extend(untaken.copied().map(Input::Token));
         let wanted = tokens.iter().zip(&self.inputs).zip(&self.fed);
-        let mut from = wanted.take_while(|&(wanted, fed)| wanted == (&fed.0, &fed.1)).count();
+        let mut from = wanted
+            .take_while(|&(wanted, fed)| wanted == (&fed.0, &fed.1))
+            .count();
         if from == tokens.len() {
             if !self.predictions[from].logits.is_empty() {
                 return Ok(());
@@ -84,7 +88,8 @@ impl<'a, M: Model> Reader<'a, M> {
             return Err(DecodeError::UnknownToken(token));
         }
         for from in (from..tokens.len()).step_by(PASS) {
-            self.feed(&tokens[..tokens.len().min(from + PASS)], from).await?;
+            self.feed(&tokens[..tokens.len().min(from + PASS)], from)
+                .await?;
         }
         Ok(())
     }
@@ -98,7 +103,8 @@ impl<'a, M: Model> Reader<'a, M> {
         self.steps += outputs.len();
         let own = outputs.remove(0);
         let rival = outputs.pop().unwrap_or_default();
-        self.predictions.push(self.base.predict(&[], Outputs { own, rival })?);
+        self.predictions
+            .push(self.base.predict(&[], Outputs { own, rival })?);
         Ok(())
     }
 
@@ -106,7 +112,10 @@ impl<'a, M: Model> Reader<'a, M> {
     async fn feed(&mut self, tokens: &[u32], from: usize) -> Result<(), DecodeError> {
         self.fed.truncate(from);
         self.predictions.truncate(from + 1);
-        let old = self.predictions.iter_mut().take(from.saturating_sub(REMEMBERED));
+        let old = self
+            .predictions
+            .iter_mut()
+            .take(from.saturating_sub(REMEMBERED));
         old.skip(1).for_each(Prediction::forget_logits);
 
         let inputs = &self.inputs[..tokens.len()];
@@ -116,9 +125,14 @@ impl<'a, M: Model> Reader<'a, M> {
         let mut rivals = outputs.split_off(tokens.len() - from).into_iter();
         for (position, own) in (from..).zip(outputs) {
             let un = own.un.map(|un| un.clamp(0.0, 1.0));
-            self.fed.push((tokens[position], inputs[position].clone(), un));
-            let outputs = Outputs { own, rival: rivals.next().unwrap_or_default() };
-            self.predictions.push(self.base.predict(&tokens[..=position], outputs)?);
+            self.fed
+                .push((tokens[position], inputs[position].clone(), un));
+            let outputs = Outputs {
+                own,
+                rival: rivals.next().unwrap_or_default(),
+            };
+            self.predictions
+                .push(self.base.predict(&tokens[..=position], outputs)?);
         }
         Ok(())
     }
@@ -136,6 +150,10 @@ impl<'a, M: Model> Reader<'a, M> {
 
 /// The rows that feed a sequence `inputs`, from position `from` on.
 pub fn rows(sequence: usize, inputs: &[Input], from: usize) -> impl Iterator<Item = Row> {
-    let row = move |(length, input): (usize, &Input)| Row { sequence, length, input: input.clone() };
+    let row = move |(length, input): (usize, &Input)| Row {
+        sequence,
+        length,
+        input: input.clone(),
+    };
     inputs.iter().enumerate().skip(from).map(row)
 }

@@ -59,7 +59,8 @@ impl Sampler {
         };
         // A token at the edge of plausibility may fall on either side of it.
         let gain = contrast.gain(prediction);
-        let misses = [0.0, 0.03, -0.03, 0.1, -0.1, 0.3, -0.3, 0.6, -0.6].map(|slack| (miss(slack) / gain).max(f32::abs(slack)));
+        let misses = [0.0, 0.03, -0.03, 0.1, -0.1, 0.3, -0.3, 0.6, -0.6]
+            .map(|slack| (miss(slack) / gain).max(f32::abs(slack)));
         misses.into_iter().fold(f32::INFINITY, f32::min)
     }
 

@@ -33,7 +33,10 @@ impl Base for Sid {
 
     fn predict(&mut self, said: &[u32], mut outputs: Outputs) -> Result<Prediction, DecodeError> {
         let patches = Rival::Patches(std::mem::take(&mut outputs.rival.kept));
-        let (own, rival) = (Prediction::new(outputs.own)?, Prediction::new(outputs.rival)?);
+        let (own, rival) = (
+            Prediction::new(outputs.own)?,
+            Prediction::new(outputs.rival)?,
+        );
         Ok(self.weights.apply(own, rival, patches, said))
     }
 }

@@ -24,7 +24,10 @@ impl Base for Vcd {
     }
 
     fn predict(&mut self, said: &[u32], outputs: Outputs) -> Result<Prediction, DecodeError> {
-        let (own, noised) = (Prediction::new(outputs.own)?, Prediction::new(outputs.rival)?);
+        let (own, noised) = (
+            Prediction::new(outputs.own)?,
+            Prediction::new(outputs.rival)?,
+        );
         Ok(self.0.apply(own, noised, Rival::Noised, said))
     }
 }

@@ -19,7 +19,12 @@ pub async fn weigh(
     for (sequence, sight) in [Sight::Plain, Sight::SecondPicture].into_iter().enumerate() {
         model.look(sequence, sight)?;
         let first = model.start(sequence, question).await?;
-        logs[sequence].extend(tokens.first().map(|&token| log_probability(first, token)).transpose()?);
+        logs[sequence].extend(
+            tokens
+                .first()
+                .map(|&token| log_probability(first, token))
+                .transpose()?,
+        );
         for from in (0..tokens.len().saturating_sub(1)).step_by(PASS) {
             let fed = &inputs[..(from + PASS).min(tokens.len() - 1)];
             let outputs = model.step(rows(sequence, fed, from).collect()).await?;
@@ -29,7 +34,11 @@ pub async fn weigh(
         }
     }
     let [seen, blank] = logs;
-    Ok(seen.into_iter().zip(blank).map(|(seen, blank)| Weight { seen, blank }).collect())
+    Ok(seen
+        .into_iter()
+        .zip(blank)
+        .map(|(seen, blank)| Weight { seen, blank })
+        .collect())
 }
 
 fn log_probability(output: Output, token: u32) -> Result<f32, DecodeError> {

@@ -118,7 +118,10 @@ impl<'a> Batch<'a> {
         let (logits, hook, mut rows) = (requests[0].logits, requests[0].hook.clone(), 0);
         let fits = |request: &mut Request| {
             let fits = request.logits == logits && request.hook == hook && rows < PASS_ROWS;
-            let size = request.rows.iter().map(|row| if row.read { hook.heads() } else { 1 });
+            let size = request
+                .rows
+                .iter()
+                .map(|row| if row.read { hook.heads() } else { 1 });
             rows += if fits { size.sum() } else { 0 };
             fits
         };

@@ -129,7 +129,10 @@ async fn time(
     let tile = Tile::blank();
 
     let start = Instant::now();
-    let features = model.vision.encode(&tile, |value, _| value, &mut pause).await?;
+    let features = model
+        .vision
+        .encode(&tile, |value, _| value, &mut pause)
+        .await?;
     let prompt = [sequence.words(PROMPT.0), features, sequence.words(PROMPT.1)].concat();
     sequence.feed(prompt).await?;
     let first_token_s = start.elapsed().as_secs_f64();

@@ -11,14 +11,21 @@ impl Engine {
     pub(crate) fn embed(&self, tokens: &[u32], inputs: &mut Vec<f32>) -> Result<(), ModelError> {
         for &token in tokens {
             if token as usize >= self.config().text_config.vocab_size {
-                return Err(ModelError::Failed(format!("this model has no token {token}")));
+                return Err(ModelError::Failed(format!(
+                    "this model has no token {token}"
+                )));
             }
             self.model.decoder.embed(token, inputs);
         }
         Ok(())
     }
 
-    pub(crate) fn embed_input(&self, input: &Input, picture: &Features, inputs: &mut Vec<f32>) -> Result<(), ModelError> {
+    pub(crate) fn embed_input(
+        &self,
+        input: &Input,
+        picture: &Features,
+        inputs: &mut Vec<f32>,
+    ) -> Result<(), ModelError> {
         let (tokens, anchor) = match input {
             Input::Token(token) => return self.embed(&[*token], inputs),
             Input::Blend { tokens, anchor } => (tokens, anchor),

@@ -23,7 +23,12 @@ impl FeatureCache {
     }
 
     /// All that a run with these settings looks at.
-    pub async fn for_run(&self, engine: &Engine, tile: &Tile, settings: &Settings) -> Result<Features, Error> {
+    pub async fn for_run(
+        &self,
+        engine: &Engine,
+        tile: &Tile,
+        settings: &Settings,
+    ) -> Result<Features, Error> {
         let features = self.of_tile(engine, tile).await?;
         Ok(match settings.noise_step() {
             None => features,
@@ -31,7 +36,11 @@ impl FeatureCache {
         })
     }
 
-    pub async fn of_tile(&self, engine: &Engine, tile: impl Into<Shown<'_>>) -> Result<Features, Error> {
+    pub async fn of_tile(
+        &self,
+        engine: &Engine,
+        tile: impl Into<Shown<'_>>,
+    ) -> Result<Features, Error> {
         let tile = tile.into();
         let Some(folder) = &self.folder else {
             return engine.encode(tile, go_on).await;

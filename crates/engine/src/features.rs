@@ -14,7 +14,10 @@ pub struct Shown<'a> {
 
 impl<'a> From<&'a Tile> for Shown<'a> {
     fn from(tile: &'a Tile) -> Self {
-        Self { tile, noise_step: None }
+        Self {
+            tile,
+            noise_step: None,
+        }
     }
 }
 
@@ -29,12 +32,18 @@ pub struct Features {
 
 impl Features {
     pub(crate) fn new(values: Vec<f32>) -> Self {
-        Self { own: values.into(), second: None }
+        Self {
+            own: values.into(),
+            second: None,
+        }
     }
 
     /// With a second picture to compare against.
     pub fn beside(self, second: Self) -> Self {
-        Self { second: Some(second.own), ..self }
+        Self {
+            second: Some(second.own),
+            ..self
+        }
     }
 
     /// Little-endian f32, for [`crate::Engine::read_features`].

@@ -11,8 +11,8 @@ pub mod fetch;
 mod processor;
 mod scoring;
 mod session;
-mod sight;
 mod sharing;
+mod sight;
 mod vlm;
 
 pub use batch::Batch;

@@ -106,7 +106,12 @@ impl<'a> Session<'a> {
 
     fn row(&self, sequence: &Sequence, position: usize, read: bool) -> StepRow {
         let kept = sight::kept(&sequence.sight, self.engine().config());
-        StepRow { slot: sequence.slot, position, read, kept }
+        StepRow {
+            slot: sequence.slot,
+            position,
+            read,
+            kept,
+        }
     }
 
     /// Takes `[rows, width]` inputs through the decoder, in as many passes as they need.
@@ -147,25 +152,41 @@ impl<'a> Session<'a> {
     }
 
     /// Reads the picture and `question` into a sequence whose cache holds them for `cached`.
-    async fn read_prompt(&self, sequence: &Sequence, cached: &[u32], question: &[u32]) -> Result<Reading, ModelError> {
+    async fn read_prompt(
+        &self,
+        sequence: &Sequence,
+        cached: &[u32],
+        question: &[u32],
+    ) -> Result<Reading, ModelError> {
         let (engine, mut inputs) = (self.engine(), Vec::new());
         // These hooks change every position by what the last one sees.
         let is_steered = matches!(sequence.hook, Hook::Mask { .. } | Hook::LookAgain { .. });
-        let mut shared = cached.iter().zip(question).take_while(|(a, b)| a == b).count();
+        let mut shared = cached
+            .iter()
+            .zip(question)
+            .take_while(|(a, b)| a == b)
+            .count();
         if cached.is_empty() || is_steered {
             let picture = match sequence.sight {
                 Sight::SecondPicture => self.features.second.as_ref(),
                 _ => Some(&self.features.own),
             };
             engine.embed(engine.vocabulary.before_image(), &mut inputs)?;
-            inputs.extend_from_slice(picture.ok_or_else(|| failed("the second picture was not encoded"))?);
+            inputs.extend_from_slice(
+                picture.ok_or_else(|| failed("the second picture was not encoded"))?,
+            );
             shared = 0;
         }
         engine.embed(&question[shared.min(question.len() - 1)..], &mut inputs)?;
         let end = self.image_end() + question.len();
         let first = end - inputs.len() / engine.config().text_config.hidden_size;
-        let rows: Vec<_> = (first..end).map(|position| self.row(sequence, position, position + 1 == end)).collect();
-        Ok(self.feed(&rows, &inputs, true, &sequence.hook).await?.remove(0))
+        let rows: Vec<_> = (first..end)
+            .map(|position| self.row(sequence, position, position + 1 == end))
+            .collect();
+        Ok(self
+            .feed(&rows, &inputs, true, &sequence.hook)
+            .await?
+            .remove(0))
     }
 
     async fn advance(&mut self, rows: Vec<Row>, logits: bool) -> Result<Vec<Output>, ModelError> {
@@ -184,14 +205,17 @@ impl<'a> Session<'a> {
                 .ok_or_else(|| failed("a step leaves a gap in its sequence"))?;
             // SID's own branch shares a pass with its masked one, and has nothing hidden.
             hook = match (hook, &sequence.hook) {
-                (Hook::None, own @ Hook::Mask { .. }) | (own @ Hook::Mask { .. }, Hook::None) => own,
+                (Hook::None, own @ Hook::Mask { .. }) | (own @ Hook::Mask { .. }, Hook::None) => {
+                    own
+                }
                 (other, own) if other == own || places.is_empty() => own,
                 _ => return Err(failed("sequences with these sights cannot share a step")),
             };
             for row in rows {
                 let position = self.image_end() + sequence.question.len() + row.length;
                 places.push(self.row(sequence, position, true));
-                self.engine().embed_input(&row.input, &self.features, &mut inputs)?;
+                self.engine()
+                    .embed_input(&row.input, &self.features, &mut inputs)?;
             }
         }
         let readings = self.feed(&places, &inputs, logits, hook).await?;
@@ -250,13 +274,20 @@ impl Model for Session<'_> {
     }
 
     async fn start(&mut self, sequence: usize, question: &str) -> Result<Output, ModelError> {
-        let question = self.engine().vocabulary.after_image(question).map_err(failed)?;
+        let question = self
+            .engine()
+            .vocabulary
+            .after_image(question)
+            .map_err(failed)?;
         let state = self.sequence(sequence);
         state.signals.clear();
         let cached = std::mem::take(&mut state.question);
         let reading = match state.opening.take().filter(|_| cached == question) {
             Some(reading) => reading,
-            None => self.read_prompt(&self.sequences[&sequence], &cached, &question).await?,
+            None => {
+                self.read_prompt(&self.sequences[&sequence], &cached, &question)
+                    .await?
+            }
         };
         let state = self.sequence(sequence);
         (state.question, state.opening) = (question, Some(reading.clone()));

@@ -9,10 +9,24 @@ pub fn hook(sight: &Sight, config: &Config) -> Result<Hook, ModelError> {
     // What a block decides takes effect in the next.
     let (first, needed, hook) = match sight.clone() {
         Sight::Plain | Sight::SecondPicture => return Ok(Hook::None),
-        Sight::LeastAttended { ranking_block, .. } => (ranking_block, 2, Hook::Mask { ranking_block }),
-        Sight::LookingAgain { watched, threshold, ratio } => {
+        Sight::LeastAttended { ranking_block, .. } => {
+            (ranking_block, 2, Hook::Mask { ranking_block })
+        }
+        Sight::LookingAgain {
+            watched,
+            threshold,
+            ratio,
+        } => {
             let watched = watched.start..watched.end.min(depth - 1);
-            (watched.start, 2, Hook::LookAgain { watched, threshold, ratio })
+            (
+                watched.start,
+                2,
+                Hook::LookAgain {
+                    watched,
+                    threshold,
+                    ratio,
+                },
+            )
         }
         Sight::WithExits(mut exits) => {
             let first = exits.first().copied().unwrap_or(depth);
@@ -21,7 +35,8 @@ pub fn hook(sight: &Sight, config: &Config) -> Result<Hook, ModelError> {
         }
     };
     if first + needed > depth {
-        let cause = format!("these settings begin at block {first}, and the model has only {depth} blocks");
+        let cause =
+            format!("these settings begin at block {first}, and the model has only {depth} blocks");
         return Err(ModelError::Failed(cause));
     }
     Ok(hook)
@@ -41,7 +56,9 @@ pub fn findings(sight: &Sight, hooked: Vec<f32>, config: &Config) -> Output {
     match sight {
         Sight::Plain | Sight::SecondPicture => {}
         Sight::LeastAttended { .. } => {
-            let visible = (0..=u8::MAX).zip(hooked).filter(|&(_, hidden)| hidden == 0.0);
+            let visible = (0..=u8::MAX)
+                .zip(hooked)
+                .filter(|&(_, hidden)| hidden == 0.0);
             output.kept = visible.map(|(token, _)| token).collect();
         }
         Sight::LookingAgain { .. } => output.uncertainty = hooked,

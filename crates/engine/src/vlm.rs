@@ -143,14 +143,21 @@ impl Engine {
         let Shown { tile, noise_step } = shown.into();
         let noise = noise_step.map(Noise::at);
         let disturb = |value, index| noise.map_or(value, |noise| noise.apply(value, index));
-        Ok(Features::new(self.model.vision.encode(tile, disturb, pause).await?))
+        Ok(Features::new(
+            self.model.vision.encode(tile, disturb, pause).await?,
+        ))
     }
 
     /// A name under which to keep this model's features of a tile.
     pub fn features_key<'a>(&self, shown: impl Into<Shown<'a>>) -> Fingerprint {
         let Shown { tile, noise_step } = shown.into();
-        let noise = noise_step.map(|step| format!(" {step}")).unwrap_or_default();
-        let model = format!("{FEATURES_VERSION} {} {}{noise}", self.sha256, self.source.precision);
+        let noise = noise_step
+            .map(|step| format!(" {step}"))
+            .unwrap_or_default();
+        let model = format!(
+            "{FEATURES_VERSION} {} {}{noise}",
+            self.sha256, self.source.precision
+        );
         Fingerprint::of(&[model.as_bytes(), tile.pixels()].concat())
     }
 

@@ -81,7 +81,9 @@ pub fn causal_attention(
 
     let (mut outputs, mut shares, mut first) = (Vec::new(), Vec::new(), 0);
     for rows in places.sequences() {
-        let Place { start, position, .. } = rows[0];
+        let Place {
+            start, position, ..
+        } = rows[0];
         let length = position + rows.len();
         cache = cache.slice_assign(
             [start + position..start + length, 0..2 * key_width],
@@ -120,7 +122,12 @@ fn rotate(x: Tensor<2>, rotation: &Tensor<2>) -> Tensor<2> {
 }
 
 /// The output and focus of `[rows, query width]` queries, which are the last of `[length, 2 * key width]`.
-fn attend(queries: Tensor<2>, entries: Tensor<2>, hidden: Option<Tensor<2>>, spec: AttentionSpec) -> (Tensor<2>, Tensor<2>) {
+fn attend(
+    queries: Tensor<2>,
+    entries: Tensor<2>,
+    hidden: Option<Tensor<2>>,
+    spec: AttentionSpec,
+) -> (Tensor<2>, Tensor<2>) {
     let AttentionSpec {
         heads,
         key_value_heads,
@@ -149,7 +156,9 @@ fn attend(queries: Tensor<2>, entries: Tensor<2>, hidden: Option<Tensor<2>>, spe
             + Tensor::from_data(TensorData::new(mask.collect(), [1, group, length]), &device);
     }
     if let Some(hidden) = hidden {
-        let seen = length.saturating_sub(spec.image_start).min(spec.image_tokens);
+        let seen = length
+            .saturating_sub(spec.image_start)
+            .min(spec.image_tokens);
         let columns = spec.image_start..spec.image_start + seen;
         let penalty = hidden.narrow(1, 0, seen) * UNSEEN;
         let mask = Tensor::zeros([rows, length], &device).slice_assign([0..rows, columns], penalty);

@@ -72,11 +72,28 @@ pub trait Fused: Backend {
     ) -> (FloatTensor<Self>, FloatTensor<Self>, FloatTensor<Self>);
 
     /// See [`crate::hide_most_attended`].
-    fn fused_hide(focus: FloatTensor<Self>, places: IntTensor<Self>, spec: AttentionSpec) -> FloatTensor<Self>;
+    fn fused_hide(
+        focus: FloatTensor<Self>,
+        places: IntTensor<Self>,
+        spec: AttentionSpec,
+    ) -> FloatTensor<Self>;
 
     /// See [`crate::note_uncertainty`]. The record is written in place.
-    fn fused_uncertainty(logits: FloatTensor<Self>, record: FloatTensor<Self>, places: IntTensor<Self>, spec: LookSpec) -> FloatTensor<Self>;
+    fn fused_uncertainty(
+        logits: FloatTensor<Self>,
+        record: FloatTensor<Self>,
+        places: IntTensor<Self>,
+        spec: LookSpec,
+    ) -> FloatTensor<Self>;
 
     /// See [`crate::look_again`].
-    fn fused_look_again(x: FloatTensor<Self>, normed: FloatTensor<Self>, mlp: FloatTensor<Self>, pictures: FloatTensor<Self>, record: FloatTensor<Self>, places: IntTensor<Self>, spec: LookSpec) -> FloatTensor<Self>;
+    fn fused_look_again(
+        x: FloatTensor<Self>,
+        normed: FloatTensor<Self>,
+        mlp: FloatTensor<Self>,
+        pictures: FloatTensor<Self>,
+        record: FloatTensor<Self>,
+        places: IntTensor<Self>,
+        spec: LookSpec,
+    ) -> FloatTensor<Self>;
 }

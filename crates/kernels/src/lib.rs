@@ -23,6 +23,6 @@ pub use device::{DeviceError, Fault, Traffic, fault, read};
 pub use linear::{Linear, Matrix};
 pub use norm::Norm;
 pub use place::{Place, Places, Turn};
-pub use steering::{all_were_unsure, hide_most_attended, look_again, note_uncertainty};
 pub use replay::{Replay, StepInputs};
 pub use spec::{Activation, AttentionSpec, Form, LookSpec, Workload};
+pub use steering::{all_were_unsure, hide_most_attended, look_again, note_uncertainty};

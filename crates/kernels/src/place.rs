@@ -50,8 +50,21 @@ impl Place {
     /// `[rows, columns]`
     pub(crate) fn indices(rows: &[Self]) -> TensorData {
         let indices = rows.iter().flat_map(|row| {
-            let Turn { number, first, last } = row.turn;
-            [row.start, row.position, number, first, last, row.picture, row.kept].map(|x| x as i32)
+            let Turn {
+                number,
+                first,
+                last,
+            } = row.turn;
+            [
+                row.start,
+                row.position,
+                number,
+                first,
+                last,
+                row.picture,
+                row.kept,
+            ]
+            .map(|x| x as i32)
         });
         TensorData::new(indices.collect(), [rows.len(), column::COUNT])
     }

@@ -158,8 +158,18 @@ impl Output {
     /// The result of job number `index`, from the events of its run.
     pub fn new(index: usize, job: &Job, events: &[Event]) -> Self {
         let view = View::of(events);
-        let offset = |position| view.kept.tokens[..position].iter().map(|token| token.text.len()).sum();
-        let doubt = |phrase: &ShownPhrase| (offset(phrase.tokens.start)..offset(phrase.tokens.end), phrase.un);
+        let offset = |position| {
+            view.kept.tokens[..position]
+                .iter()
+                .map(|token| token.text.len())
+                .sum()
+        };
+        let doubt = |phrase: &ShownPhrase| {
+            (
+                offset(phrase.tokens.start)..offset(phrase.tokens.end),
+                phrase.un,
+            )
+        };
         Self {
             job: index,
             image: job.image.clone(),

@@ -74,7 +74,11 @@ impl Point {
     /// Each setting's key and value.
     pub fn values(&self) -> impl Iterator<Item = (&'static str, f64)> {
         let base = BASES.iter().position(|&base| Some(base) == self.base);
-        let values = [(BASE.key, base.map(|place| place as f64)), (TAU.key, self.tau), (TEMPERATURE.key, self.temperature)];
+        let values = [
+            (BASE.key, base.map(|place| place as f64)),
+            (TAU.key, self.tau),
+            (TEMPERATURE.key, self.temperature),
+        ];
         values
             .into_iter()
             .filter_map(|(key, value)| Some((key, value?)))

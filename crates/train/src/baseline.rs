@@ -44,7 +44,9 @@ impl<M: Model> Model for Baseline<M> {
 
     fn look(&mut self, sequence: usize, sight: Sight) -> Result<(), ModelError> {
         if sequence > 0 {
-            return Err(ModelError::Failed("a baseline takes no method with two branches".into()));
+            return Err(ModelError::Failed(
+                "a baseline takes no method with two branches".into(),
+            ));
         }
         self.model.look(sequence, sight)
     }

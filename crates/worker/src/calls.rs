@@ -9,7 +9,11 @@ use trace::{DEFAULT_PROMPT, End, EndReason, Event, Settings};
 use web_time::Instant;
 
 use crate::caller::{Caller, Error};
-use crate::{download::Places, evaluate, pictures::{Pictures, Subject}};
+use crate::{
+    download::Places,
+    evaluate,
+    pictures::{Pictures, Subject},
+};
 
 /// Enough to time a device, and few enough for one that takes 100 ms a readback.
 const PACE_TOKENS: usize = 8;
@@ -56,7 +60,9 @@ impl State {
             }
             Request::Caption(call) => json(self.caption(call, caller).await?),
             Request::Check(call) => {
-                let features = self.features(Subject::Picture(&call.picture, None), caller).await?;
+                let features = self
+                    .features(Subject::Picture(&call.picture, None), caller)
+                    .await?;
                 json(
                     self.engine()?
                         .check(&features, DEFAULT_PROMPT, &call.text, report, pause)
@@ -65,13 +71,20 @@ impl State {
             }
             Request::Weigh(call) => {
                 let pictures = [
-                    self.features(Subject::Picture(&call.picture, None), caller).await?,
+                    self.features(Subject::Picture(&call.picture, None), caller)
+                        .await?,
                     self.features(Subject::Blank, caller).await?,
                 ];
-                json(self.engine()?.weigh(pictures, &call.prompt, &call.tokens, pause).await?)
+                json(
+                    self.engine()?
+                        .weigh(pictures, &call.prompt, &call.tokens, pause)
+                        .await?,
+                )
             }
             Request::Reproduce(call) => {
-                let features = self.for_run(&call.picture, &call.run.settings, caller).await?;
+                let features = self
+                    .for_run(&call.picture, &call.run.settings, caller)
+                    .await?;
                 json(
                     self.engine()?
                         .reproduce(&features, &call.run, pause)
@@ -134,11 +147,21 @@ impl State {
     }
 
     /// All that a run with these settings looks at.
-    async fn for_run(&mut self, picture: &Input, settings: &Settings, caller: &Caller) -> Result<Features, Error> {
-        let features = self.features(Subject::Picture(picture, None), caller).await?;
+    async fn for_run(
+        &mut self,
+        picture: &Input,
+        settings: &Settings,
+        caller: &Caller,
+    ) -> Result<Features, Error> {
+        let features = self
+            .features(Subject::Picture(picture, None), caller)
+            .await?;
         Ok(match settings.noise_step() {
             None => features,
-            step => features.beside(self.features(Subject::Picture(picture, step), caller).await?),
+            step => features.beside(
+                self.features(Subject::Picture(picture, step), caller)
+                    .await?,
+            ),
         })
     }
 

@@ -39,11 +39,15 @@ impl Pictures {
             Subject::Picture(picture, noise_step) => (Some(picture), noise_step),
             Subject::Blank => (None, None),
         };
-        let key = (picture.map(|picture| Fingerprint::of(&picture.file)), noise_step);
+        let key = (
+            picture.map(|picture| Fingerprint::of(&picture.file)),
+            noise_step,
+        );
         if let Some((_, features)) = self.recent.iter().find(|(each, _)| *each == key) {
             return Ok(features.clone());
         }
-        let tile = picture.map_or_else(|| Ok(Tile::blank()), |picture| Tile::decode(&picture.file))?;
+        let tile =
+            picture.map_or_else(|| Ok(Tile::blank()), |picture| Tile::decode(&picture.file))?;
         let ready = match noise_step.is_none() && picture.is_none_or(|picture| picture.in_gallery) {
             true => {
                 caller
@@ -54,7 +58,17 @@ impl Pictures {
         };
         let features = match ready {
             Some(features) => features,
-            None => engine.encode(Shown { tile: &tile, noise_step }, async || caller.pause().await).await?,
+            None => {
+                engine
+                    .encode(
+                        Shown {
+                            tile: &tile,
+                            noise_step,
+                        },
+                        async || caller.pause().await,
+                    )
+                    .await?
+            }
         };
         if self.recent.len() == KEPT {
             self.recent.pop_front();

@@ -67,7 +67,14 @@ pub async fn run(args: Args, as_json: bool) -> Result<()> {
     );
     let mut log = Log::open(args.out.as_deref(), header)?;
 
-    let unreadable = log.work((&engine, &args.model.feature_cache()), &args.images, &settings, &plan.jobs).await?;
+    let unreadable = log
+        .work(
+            (&engine, &args.model.feature_cache()),
+            &args.images,
+            &settings,
+            &plan.jobs,
+        )
+        .await?;
     if log.run.outputs.is_empty() {
         eprintln!("note: there are no results to measure");
     } else {

@@ -81,7 +81,9 @@ impl Log {
             let mut outputs = Vec::new();
             for &index in indices {
                 let (job, mut events) = (&jobs[index], Vec::new());
-                session.caption(&job.settings(settings), |event| events.push(event)).await?;
+                session
+                    .caption(&job.settings(settings), |event| events.push(event))
+                    .await?;
                 outputs.push(Output::new(index, job, &events));
             }
             Ok::<_, engine::Error>(outputs)
@@ -104,7 +106,8 @@ impl Log {
         };
         let sessions = unfinished.chunk_by(|&a, &b| jobs[a].image == jobs[b].image);
         let sessions = sessions.flat_map(|indices| indices.chunks(SESSION_JOBS));
-        let sessions = sessions.map(async |indices: &[usize]| (indices.len(), answer(indices).await));
+        let sessions =
+            sessions.map(async |indices: &[usize]| (indices.len(), answer(indices).await));
         batch.run(sessions, go_on, keep).await?;
         Ok(unreadable)
     }

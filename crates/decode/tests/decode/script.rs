@@ -130,7 +130,10 @@ impl Script {
     }
 
     fn output(&self, sequence: usize) -> Output {
-        let (cache, rival) = (&self.caches[sequence], self.rival.as_ref().unwrap_or(&self.next));
+        let (cache, rival) = (
+            &self.caches[sequence],
+            self.rival.as_ref().unwrap_or(&self.next),
+        );
         let said = cache.concat();
         let doubt = self.doubts.iter().find(|doubt| said.ends_with(doubt.0));
         let un = doubt.map_or(0.01, |doubt| doubt.1) + self.noise * 0.2 * chance(cache);

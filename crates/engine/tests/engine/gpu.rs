@@ -4,9 +4,12 @@ use std::sync::LazyLock;
 
 use decode::Model;
 use engine::{Device, Precision, Processor, Tile, benchmark_random, go_on};
+use kernels::Traffic;
 use pollster::block_on;
+use trace::Settings;
 
 use crate::golden::relative_error;
+use crate::methods::{Golden, tokens};
 use crate::{TINY, fixture, load_on, rows};
 
 static GPU: LazyLock<Processor> = LazyLock::new(|| block_on(Processor::gpu()).unwrap());
@@ -64,4 +67,40 @@ fn a_token_takes_five_dispatches_a_block_and_one_readback() {
     // 30 blocks, the head, and joining two states, the focus and the logits.
     assert_eq!(speed.dispatches_per_token, 30.0 * 5.0 + 1.0 + 4.0);
     assert_eq!(speed.readbacks_per_token, 1.0);
+}
+
+#[test]
+fn each_method_matches_pytorch_with_exact_weights() {
+    let engine = load_on(TINY.as_ref(), Precision::F32, &GPU.device);
+    // LEAD and VCD launch no kernel of their own, and every new length compiles Burn's anew.
+    for golden in &Golden::all()[1..4] {
+        golden.assert_matches(&engine, 2);
+    }
+}
+
+#[test]
+fn replayed_steps_of_each_method_match_the_cpu_with_one_readback() {
+    let [cpu, gpu] = [&Device::flex(), &GPU.device]
+        .map(|device| load_on(TINY.as_ref(), Precision::Int8, device));
+    for golden in Golden::all() {
+        let mut settings = Settings {
+            max_tokens: 6,
+            ..golden.settings()
+        };
+        // Every step looks again, since the devices may fall on either side of a threshold.
+        _ = settings.assign("uncertainty=0");
+        let (expected, before) = (tokens(&cpu, &settings), Traffic::so_far());
+        let actual = tokens(&gpu, &settings);
+        let readbacks = Traffic::since(before).readbacks as usize;
+        let branches = decode::branches(&settings);
+        assert_eq!(
+            readbacks,
+            1 + usize::from(settings.noise_step().is_some()) + branches + 5
+        );
+        let agreeing = actual
+            .iter()
+            .zip(&expected)
+            .take_while(|(a, b)| a.id == b.id && (a.entropy - b.entropy).abs() < 0.1);
+        assert_eq!(agreeing.count(), 6, "{}", settings.method);
+    }
 }

@@ -5,6 +5,7 @@ mod fetch;
 mod golden;
 #[cfg(feature = "gpu")]
 mod gpu;
+mod methods;
 mod real;
 mod sharing;
 

@@ -85,17 +85,41 @@ impl Fused for Flex {
         tensor([places.shape()[0], spec.image_tokens], hidden)
     }
 
-    fn fused_uncertainty(logits: FlexTensor, record: FlexTensor, places: FlexTensor, spec: LookSpec) -> FlexTensor {
+    fn fused_uncertainty(
+        logits: FlexTensor,
+        record: FlexTensor,
+        places: FlexTensor,
+        spec: LookSpec,
+    ) -> FlexTensor {
         let (logits, mut record) = (owned(logits), owned(record));
         let places = places.storage().as_chunks().0;
-        steering::note_uncertainty(logits.storage(), logits.shape()[1], record.storage_mut(), places, spec);
+        steering::note_uncertainty(
+            logits.storage(),
+            logits.shape()[1],
+            record.storage_mut(),
+            places,
+            spec,
+        );
         record
     }
 
-    fn fused_look_again(x: FlexTensor, normed: FlexTensor, mlp: FlexTensor, pictures: FlexTensor, record: FlexTensor, places: FlexTensor, spec: LookSpec) -> FlexTensor {
+    fn fused_look_again(
+        x: FlexTensor,
+        normed: FlexTensor,
+        mlp: FlexTensor,
+        pictures: FlexTensor,
+        record: FlexTensor,
+        places: FlexTensor,
+        spec: LookSpec,
+    ) -> FlexTensor {
         let (read, mut mlp) = ([x, normed, pictures, record].map(owned), owned(mlp));
         let places = places.storage().as_chunks().0;
-        steering::look_again(read.each_ref().map(FlexTensor::storage), mlp.storage_mut(), places, spec);
+        steering::look_again(
+            read.each_ref().map(FlexTensor::storage),
+            mlp.storage_mut(),
+            places,
+            spec,
+        );
         mlp
     }
 }

@@ -77,7 +77,8 @@ impl CausalAttention<'_> {
         let (head_width, key_width) = (self.spec.head_width, self.spec.key_width());
         for (row, place) in self.places.iter().enumerate() {
             let (keys, values) = self.row(row)[self.spec.query_width()..].split_at(key_width);
-            let entry = &mut cache[(place[START] + place[POSITION]) as usize * 2 * key_width..][..2 * key_width];
+            let entry = &mut cache[(place[START] + place[POSITION]) as usize * 2 * key_width..]
+                [..2 * key_width];
             for (key, stored) in keys.chunks(head_width).zip(entry.chunks_mut(head_width)) {
                 self.rotate(row, key, stored);
             }

@@ -218,35 +218,84 @@ impl Fused for CubeBackend {
         let focus = into_contiguous(focus);
         let hidden = empty([rows, spec.image_tokens], &focus);
         steering::hide::launch(
-            &focus.client, CubeCount::new_1d(rows as u32), units(norm::UNITS),
-            buffer(&focus), buffer(&places), width, spec.block * spec.focus_width(), spec.heads, buffer(&hidden), spec.image_tokens,
+            &focus.client,
+            CubeCount::new_1d(rows as u32),
+            units(norm::UNITS),
+            buffer(&focus),
+            buffer(&places),
+            width,
+            spec.block * spec.focus_width(),
+            spec.heads,
+            buffer(&hidden),
+            spec.image_tokens,
         );
         hidden
     }
 
-    fn fused_uncertainty(logits: CubeTensor, record: CubeTensor, places: CubeTensor, spec: LookSpec) -> CubeTensor {
+    fn fused_uncertainty(
+        logits: CubeTensor,
+        record: CubeTensor,
+        places: CubeTensor,
+        spec: LookSpec,
+    ) -> CubeTensor {
         let [rows, watched] = record.shape().dims();
         let (logits, record) = (into_contiguous(logits), owned(record));
         steering::uncertainty::launch(
-            &logits.client, CubeCount::new_1d(rows as u32), units(steering::SEARCH_UNITS),
-            buffer(&logits), buffer(&places), logits.shape()[1], watched, spec.column, spec.threshold, buffer(&record),
+            &logits.client,
+            CubeCount::new_1d(rows as u32),
+            units(steering::SEARCH_UNITS),
+            buffer(&logits),
+            buffer(&places),
+            logits.shape()[1],
+            watched,
+            spec.column,
+            spec.threshold,
+            buffer(&record),
         );
         record
     }
 
-    fn fused_look_again(x: CubeTensor, normed: CubeTensor, mlp: CubeTensor, pictures: CubeTensor, record: CubeTensor, places: CubeTensor, spec: LookSpec) -> CubeTensor {
+    fn fused_look_again(
+        x: CubeTensor,
+        normed: CubeTensor,
+        mlp: CubeTensor,
+        pictures: CubeTensor,
+        record: CubeTensor,
+        places: CubeTensor,
+        spec: LookSpec,
+    ) -> CubeTensor {
         let [rows, width] = x.shape().dims();
-        let [x, normed, mlp, pictures, record] = [x, normed, mlp, pictures, record].map(into_contiguous);
+        let [x, normed, mlp, pictures, record] =
+            [x, normed, mlp, pictures, record].map(into_contiguous);
         let (recalled, output) = (empty([rows, width], &x), empty([rows, width], &x));
         steering::recall::launch(
-            &x.client, CubeCount::new_1d(rows as u32), units(norm::UNITS),
-            buffer(&normed), buffer(&pictures), buffer(&places), width, buffer(&recalled), spec.image_tokens,
+            &x.client,
+            CubeCount::new_1d(rows as u32),
+            units(norm::UNITS),
+            buffer(&normed),
+            buffer(&pictures),
+            buffer(&places),
+            width,
+            buffer(&recalled),
+            spec.image_tokens,
         );
         steering::mix::launch(
-            &x.client, CubeCount::new_1d(rows as u32), units(norm::UNITS),
-            buffer(&x), buffer(&mlp), buffer(&recalled), buffer(&places),
-            steering::LookLaunch::new(buffer(&record), record.shape()[1], spec.column, spec.threshold, spec.ratio),
-            width, buffer(&output),
+            &x.client,
+            CubeCount::new_1d(rows as u32),
+            units(norm::UNITS),
+            buffer(&x),
+            buffer(&mlp),
+            buffer(&recalled),
+            buffer(&places),
+            steering::LookLaunch::new(
+                buffer(&record),
+                record.shape()[1],
+                spec.column,
+                spec.threshold,
+                spec.ratio,
+            ),
+            width,
+            buffer(&output),
         );
         output
     }

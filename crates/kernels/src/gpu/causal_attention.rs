@@ -150,8 +150,9 @@ pub fn attend(
             );
             #[comptime]
             if let ComptimeOption::Some(hidden) = &hidden {
-                if at >= layout.image_start && at < layout.image_start + layout.image_tokens {
-                    let is_hidden = hidden[step.row() * layout.image_tokens + at - layout.image_start];
+                let first = layout.image_start;
+                if at >= first && at < first + layout.image_tokens {
+                    let is_hidden = hidden[step.row() * layout.image_tokens + at - first];
                     scores[unit] += is_hidden * f32::new(LOWEST);
                 }
             }
@@ -219,7 +220,11 @@ pub fn attend(
             share = f32::exp(score - peak) / total;
             #[comptime]
             if let ComptimeOption::Some(hidden) = &hidden {
-                share = select(hidden[step.row() * layout.image_tokens + token] > 0.0, 0.0f32, share);
+                share = select(
+                    hidden[step.row() * layout.image_tokens + token] > 0.0,
+                    0.0f32,
+                    share,
+                );
             }
         }
         focus[focus_at + token] = share;

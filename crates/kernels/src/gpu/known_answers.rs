@@ -3,8 +3,9 @@
 use burn::tensor::{Device, Tensor, TensorData};
 
 use crate::{
-    Activation, AttentionSpec, Fault, Form, Linear, LookSpec, Turn, hide_most_attended, look_again, note_uncertainty, Matrix, Norm, Place, Places, Workload,
-    causal_attention, int8, read, self_attention,
+    Activation, AttentionSpec, Fault, Form, Linear, LookSpec, Matrix, Norm, Place, Places, Turn,
+    Workload, causal_attention, hide_most_attended, int8, look_again, note_uncertainty, read,
+    self_attention,
 };
 
 /// Also the width of a head, as in SmolVLM, so that the model uses the kernels compiled here.
@@ -62,22 +63,44 @@ fn answers(device: &Device) -> [(&'static str, Tensor<2>); 8] {
         block: 0,
     };
     let place = |position| Place {
-        turn: Turn { number: 0, first: 0, last: ROWS - 1 },
+        turn: Turn {
+            number: 0,
+            first: 0,
+            last: ROWS - 1,
+        },
         kept: 2,
         ..Place::at(0, position)
     };
-    let places = Places::new((0..ROWS).map(place).collect(), pattern(ROWS * WIDTH), device);
+    let places = Places::new(
+        (0..ROWS).map(place).collect(),
+        pattern(ROWS * WIDTH),
+        device,
+    );
     let attend = |hidden| {
-        let (qkv, cache) = (tensor([ROWS, 3 * WIDTH], device), tensor([ROWS, 2 * WIDTH], device));
+        let (qkv, cache) = (
+            tensor([ROWS, 3 * WIDTH], device),
+            tensor([ROWS, 2 * WIDTH], device),
+        );
         let focus = tensor([ROWS, spec.focus_width()], device);
         causal_attention(qkv, cache, focus, hidden, &places, spec, Form::Fused).0
     };
     let hidden = hide_most_attended(&tensor([ROWS, spec.focus_width()], device), &places, spec);
-    let look = LookSpec { column: 0, threshold: 0.0, ratio: 0.5, image_tokens: spec.image_tokens };
+    let look = LookSpec {
+        column: 0,
+        threshold: 0.0,
+        ratio: 0.5,
+        image_tokens: spec.image_tokens,
+    };
     let logits = tensor([1, 16], device);
     let record = note_uncertainty(logits, tensor([ROWS, 1], device), &places, look);
     let rows = [(); 3].map(|()| tensor([ROWS, WIDTH], device));
-    let looked = look_again(rows, &tensor([look.image_tokens, WIDTH], device), &record, &places, look);
+    let looked = look_again(
+        rows,
+        &tensor([look.image_tokens, WIDTH], device),
+        &record,
+        &places,
+        look,
+    );
     let mixed = self_attention(tensor([1, ROWS, 3 * WIDTH], device), 1, Form::Fused);
     [
         (

@@ -107,11 +107,11 @@ pub fn uncertainty(
     if unit == 0 {
         let at = CUBE_POS_X as usize * watched + column;
         let entropy = f32::ln(weights) - moment / weights;
-        let mut noted = f32::clamp(entropy / comptime!((LIKELIEST as f32).ln()), 0.0, 1.0);
+        let mut noted = f32::clamp(entropy / f32::ln(f32::cast_from(LIKELIEST)), 0.0f32, 1.0f32);
         if column > 0 {
             let before = record[at - 1];
-            if before > threshold || before < 0.0 {
-                noted = -1.0;
+            if before > threshold || before < 0.0f32 {
+                noted = -1.0f32;
             }
         }
         record[at] = noted;
@@ -177,7 +177,7 @@ pub fn mix(
         own_size += f32::abs(mlp[at]);
         recalled_size += f32::abs(recalled[at]);
     }
-    let scale = total(own_size) / f32::max(total(recalled_size), 1e-30);
+    let scale = total(own_size) / f32::max(total(recalled_size), 1e-30f32);
     let is_unsure = look.record[row * look.watched + look.column] > look.threshold;
     let ratio = select(is_unsure, look.ratio, 0.0f32);
     for column in range_stepped(unit, width, UNITS) {

@@ -47,7 +47,9 @@ fn fused_causal_attention_matches_plain() {
             };
             let run = |form, device: &Device| {
                 // The narrow heads have about half of the picture hidden.
-                let hidden = noise(rows.len() * spec.image_tokens, 5).into_iter().map(|x| f32::from(x > 0.0));
+                let hidden = noise(rows.len() * spec.image_tokens, 5)
+                    .into_iter()
+                    .map(|x| f32::from(x > 0.0));
                 let hidden = TensorData::new(hidden.collect(), [rows.len(), spec.image_tokens]);
                 let hidden = Tensor::from_data(hidden, device);
                 causal_attention(

@@ -10,7 +10,11 @@ use crate::{assert_close, devices, noise, random, values};
 /// A prompt of three rows about picture 1, then one token about picture 0.
 fn places(device: &Device) -> Places {
     let place = |number, first, last, picture, kept| Place {
-        turn: Turn { number, first, last },
+        turn: Turn {
+            number,
+            first,
+            last,
+        },
         picture,
         kept,
         ..Place::default()
@@ -26,12 +30,24 @@ fn tensor(values: Vec<f32>, rows: usize, device: &Device) -> Tensor<2> {
 }
 
 fn look(column: usize) -> LookSpec {
-    LookSpec { column, threshold: 0.75, ratio: 0.3, image_tokens: 8 }
+    LookSpec {
+        column,
+        threshold: 0.75,
+        ratio: 0.3,
+        image_tokens: 8,
+    }
 }
 
 #[test]
 fn a_turn_keeps_what_its_last_row_attended_least() {
-    let spec = AttentionSpec { heads: 2, key_value_heads: 1, head_width: 32, image_start: 1, image_tokens: 4, block: 1 };
+    let spec = AttentionSpec {
+        heads: 2,
+        key_value_heads: 1,
+        head_width: 32,
+        image_start: 1,
+        image_tokens: 4,
+        block: 1,
+    };
     let mut focus = noise(4 * 16, 1);
     // The sums over both heads are 5, 3, 2, 6 and then 1, 4, 4, 0.
     focus[2 * 16 + 8..][..8].copy_from_slice(&[1.0, 0.0, 1.0, 3.0, 4.0, 3.0, 1.0, 3.0]);
@@ -65,10 +81,18 @@ fn uncertainty_is_noted_until_a_block_is_unsure() {
 
 #[test]
 fn an_unsure_turn_looks_at_its_own_picture() {
-    let operands = |device: &Device| ([3, 4, 5].map(|seed| random([4, 96], seed, device)), random([16, 96], 6, device));
+    let operands = |device: &Device| {
+        (
+            [3, 4, 5].map(|seed| random([4, 96], seed, device)),
+            random([16, 96], 6, device),
+        )
+    };
     let ([x, normed, mlp], pictures) = operands(&Device::flex());
     let (own, picture) = (mlp.clone().narrow(0, 0, 3), pictures.narrow(0, 8, 8));
-    let recalled = normed.narrow(0, 0, 3).matmul(picture.clone().transpose()).matmul(picture);
+    let recalled = normed
+        .narrow(0, 0, 3)
+        .matmul(picture.clone().transpose())
+        .matmul(picture);
     let scale = own.clone().abs().mean() / recalled.clone().abs().mean();
     let mixed = own * 0.7 + recalled * scale.unsqueeze() * 0.3;
     let expected = x + Tensor::cat(vec![mixed, mlp.narrow(0, 3, 1)], 0);

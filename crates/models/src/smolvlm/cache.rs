@@ -32,15 +32,25 @@ impl Cache {
     }
 
     /// Stores `[width]` image tokens, each at its row of [`Self::pictures`].
-    pub(super) fn keep_image_tokens(&mut self, tokens: &[(usize, &[f32])], image_tokens: usize, device: &Device) {
-        let Some((_, first)) = tokens.first() else { return };
+    pub(super) fn keep_image_tokens(
+        &mut self,
+        tokens: &[(usize, &[f32])],
+        image_tokens: usize,
+        device: &Device,
+    ) {
+        let Some((_, first)) = tokens.first() else {
+            return;
+        };
         let shape = [self.slots * image_tokens, first.len()];
         self.picture_values.resize(shape[0] * shape[1], 0.0);
         for (row, token) in tokens {
             self.picture_values[row * shape[1]..][..shape[1]].copy_from_slice(token);
         }
         self.replay = Replay::default();
-        self.pictures = Some(Tensor::from_data(TensorData::new(self.picture_values.clone(), shape), device));
+        self.pictures = Some(Tensor::from_data(
+            TensorData::new(self.picture_values.clone(), shape),
+            device,
+        ));
     }
 
     /// Makes room for `slots` sequences of `length`, keeping what is there.

@@ -149,7 +149,9 @@ impl Decoder {
             f64::from(row.iter().map(|x| x * x).sum::<f32>().sqrt())
         };
         let size = self.config.vocab_size as u32;
-        *self.mean_embedding_norm.get_or_init(|| ((0..size).map(norm).sum::<f64>() / f64::from(size)) as f32)
+        *self
+            .mean_embedding_norm
+            .get_or_init(|| ((0..size).map(norm).sum::<f64>() / f64::from(size)) as f32)
     }
 
     /// Gives a reading for each row that asks for one.
@@ -181,9 +183,16 @@ impl Decoder {
     /// Gives `[rows read, states + focus + hooked + logits]`, if any row is read.
     fn forward(&self, mut step: Step, cache: &mut Cache) -> Option<Tensor<2>> {
         let inputs = self.inputs(&mut step, cache);
-        let mut pass = |x, places: &Places| self.pass(x, places, &step, &mut cache.blocks, cache.pictures.as_ref());
+        let mut pass = |x, places: &Places| {
+            self.pass(x, places, &step, &mut cache.blocks, cache.pictures.as_ref())
+        };
         if self.form == Form::Fused && step.rows.iter().all(|row| row.read) {
-            let variant = [&[step.image_start, step.logits.into(), step.taps.len()], step.taps, &step.hook.variant()].concat();
+            let variant = [
+                &[step.image_start, step.logits.into(), step.taps.len()],
+                step.taps,
+                &step.hook.variant(),
+            ]
+            .concat();
             let pass = |x, places: &Places| pass(x, places).expect("every row is read");
             return Some(cache.replay.run(&variant, inputs, &self.device, pass));
         }
@@ -224,7 +233,10 @@ impl Decoder {
 
         for (block, mut entries) in self.blocks.iter().zip(std::mem::take(cache)) {
             hooked.before_block(spec.block, &x);
-            let (qkv, hidden) = (block.qkv_proj.forward(x.clone(), None), hooked.hidden.as_ref());
+            let (qkv, hidden) = (
+                block.qkv_proj.forward(x.clone(), None),
+                hooked.hidden.as_ref(),
+            );
             let mixed;
             (mixed, entries, focus) =
                 causal_attention(qkv, entries, focus, hidden, places, spec, self.form);
@@ -237,7 +249,11 @@ impl Decoder {
                 outputs.push(x.clone());
             }
         }
-        outputs.extend([Some(focus), hooked.hidden, hooked.record].into_iter().flatten());
+        outputs.extend(
+            [Some(focus), hooked.hidden, hooked.record]
+                .into_iter()
+                .flatten(),
+        );
 
         let read: Vec<usize> = (0..rows).filter(|&row| step.rows[row].read).collect();
         if read.is_empty() {
@@ -255,16 +271,29 @@ impl Decoder {
 
     /// The parts of the `[rows, vocabulary]` logits of `[rows, width]` states.
     pub(super) fn logits(&self, x: Tensor<2>) -> impl Iterator<Item = Tensor<2>> {
-        self.lm_head.iter().map(move |part| part.forward(x.clone(), None))
+        self.lm_head
+            .iter()
+            .map(move |part| part.forward(x.clone(), None))
     }
 
     /// `[rows, (exits + 1) * vocabulary]`, the last state's last, reading the head's weights once.
     fn exit_logits(&self, mut states: Vec<Tensor<2>>, last: Tensor<2>) -> Tensor<2> {
         let [rows, width] = last.dims();
-        states.extend(self.lm_head[0].norm.as_ref().map(|norm| norm.forward(last, self.form)));
+        states.extend(
+            self.lm_head[0]
+                .norm
+                .as_ref()
+                .map(|norm| norm.forward(last, self.form)),
+        );
         let count = states.len();
         let states = Tensor::cat(states, 1).reshape([rows * count, width]);
-        let without_norm = |part: &Linear| Linear { norm: None, ..part.clone() }.forward(states.clone(), None);
+        let without_norm = |part: &Linear| {
+            Linear {
+                norm: None,
+                ..part.clone()
+            }
+            .forward(states.clone(), None)
+        };
         let logits = Tensor::cat(self.lm_head.iter().map(without_norm).collect(), 1);
         logits.reshape([rows, count * self.config.vocab_size])
     }
@@ -294,12 +323,23 @@ impl Decoder {
                 let token = row.position.checked_sub(step.image_start)?;
                 (token < self.image_tokens).then_some((row.slot * self.image_tokens + token, input))
             });
-            cache.keep_image_tokens(&image_tokens.collect::<Vec<_>>(), self.image_tokens, &self.device);
+            cache.keep_image_tokens(
+                &image_tokens.collect::<Vec<_>>(),
+                self.image_tokens,
+                &self.device,
+            );
         }
         let mut places = Vec::new();
-        for (number, rows) in rows.chunk_by(|a, b| !a.read && a.slot == b.slot).enumerate() {
+        for (number, rows) in rows
+            .chunk_by(|a, b| !a.read && a.slot == b.slot)
+            .enumerate()
+        {
             let first = places.len();
-            let turn = Turn { number, first, last: first + rows.len() - 1 };
+            let turn = Turn {
+                number,
+                first,
+                last: first + rows.len() - 1,
+            };
             places.extend(rows.iter().map(|row| Place {
                 turn,
                 picture: row.slot,

@@ -37,7 +37,11 @@ impl Hook {
             Self::None => vec![0],
             Self::Exits(exits) => [&[1], &exits[..]].concat(),
             Self::Mask { ranking_block } => vec![2, *ranking_block],
-            Self::LookAgain { watched, threshold, ratio } => {
+            Self::LookAgain {
+                watched,
+                threshold,
+                ratio,
+            } => {
                 let [threshold, ratio] = [threshold, ratio].map(|value| value.to_bits() as usize);
                 vec![3, watched.start, watched.end, threshold, ratio]
             }
@@ -86,9 +90,12 @@ impl Hooked<'_> {
     /// The second half of a block: `x + mlp(x)`.
     pub fn mlp(&self, block: &Block, x: Tensor<2>) -> Tensor<2> {
         let inner = block.gate_up_proj.forward(x.clone(), None);
-        let (Some(look), Some(record), Some(pictures), Some(norm)) =
-            (self.look, &self.record, self.pictures, &block.gate_up_proj.norm)
-        else {
+        let (Some(look), Some(record), Some(pictures), Some(norm)) = (
+            self.look,
+            &self.record,
+            self.pictures,
+            &block.gate_up_proj.norm,
+        ) else {
             return block.down_proj.forward(inner, Some(x));
         };
         let normed = norm.forward(x.clone(), self.decoder.form);
@@ -97,12 +104,18 @@ impl Hooked<'_> {
     }
 
     pub fn after_block(&mut self, index: usize, x: &Tensor<2>) {
-        let Hook::LookAgain { watched, threshold, ratio } = self.hook else {
+        let Hook::LookAgain {
+            watched,
+            threshold,
+            ratio,
+        } = self.hook
+        else {
             return;
         };
-        let is_settled = self.record.as_ref().is_some_and(|record| {
-            self.look.is_none_or(|look| all_were_unsure(record, look))
-        });
+        let is_settled = self
+            .record
+            .as_ref()
+            .is_some_and(|record| self.look.is_none_or(|look| all_were_unsure(record, look)));
         self.look = None;
         if is_settled || !watched.contains(&index) {
             return;
@@ -115,7 +128,9 @@ impl Hooked<'_> {
         };
         let new = || Tensor::empty([x.dims()[0], watched.len()], &x.device());
         let record = self.record.take().unwrap_or_else(new);
-        let logits = self.decoder.logits(select(x.clone(), &self.places.turn_ends()));
+        let logits = self
+            .decoder
+            .logits(select(x.clone(), &self.places.turn_ends()));
         let logits = Tensor::cat(logits.collect(), 1); // [turns, vocabulary]
         self.record = Some(note_uncertainty(logits, record, self.places, look));
         self.look = Some(look);

@@ -144,9 +144,9 @@ impl Vision {
             let corner = patch / side * size * SIDE + patch % side * size;
             for colour in 0..3 {
                 for y in 0..size {
-                    let line = corner + y * SIDE;
-                    values.extend((line..line + size).map(|at| {
-                        disturb(f32::from(pixels[at][colour]) / 127.5 - 1.0, 3 * at + colour)
+                    let first = corner + y * SIDE;
+                    values.extend((first..).zip(&pixels[first..][..size]).map(|(at, pixel)| {
+                        disturb(f32::from(pixel[colour]) / 127.5 - 1.0, 3 * at + colour)
                     }));
                 }
             }

@@ -63,7 +63,7 @@ fn a_recording_rounds_only_the_detail() {
 #[test]
 fn settings_snap_to_the_nearest_recording() {
     let point = |tau| Point {
-base: None,
+        base: None,
         method: Method::Reverse,
         tau: Some(tau),
         temperature: Some(0.0),

@@ -61,7 +61,10 @@ pub struct Args {
 }
 
 pub async fn run(args: Args, as_json: bool) -> Result<()> {
-    let wishes = args.point.iter().map(|point| parse(point).with_context(|| point.clone()));
+    let wishes = args
+        .point
+        .iter()
+        .map(|point| parse(point).with_context(|| point.clone()));
     let wishes = wishes.collect::<Result<Vec<_>>>()?;
     let (instances, references) = (file(&args.instances)?, file(&args.captions)?);
     let labels = Inputs {
@@ -72,9 +75,15 @@ pub async fn run(args: Args, as_json: bool) -> Result<()> {
     let plan = score::plan::plan(&pictures(&args.images)?, &labels, 1)?;
     warn(&plan.notes);
     let names = plan.jobs.into_iter().map(|job| job.image);
-    let names: Vec<String> = names.take(args.limit.map_or(usize::MAX, usize::from)).collect();
+    let names: Vec<String> = names
+        .take(args.limit.map_or(usize::MAX, usize::from))
+        .collect();
     let scoring = Scoring::with_encoder(text_encoder().await?);
-    let survey = Survey { args: &args, engine: args.model.load().await?, names };
+    let survey = Survey {
+        args: &args,
+        engine: args.model.load().await?,
+        names,
+    };
     let mut points = points(&survey.engine, wishes)?;
 
     let all: Vec<_> = points.iter().map(|point| point.settings.clone()).collect();
@@ -82,7 +91,8 @@ pub async fn run(args: Args, as_json: bool) -> Result<()> {
     let truth = Truth::read(&instances, Some(&references), &Synonyms::default())?;
     for ((point, row), run) in points.iter_mut().zip(board.rows).zip(&captions) {
         point.figures = row.figures;
-        point.auroc = auroc(run, &truth).filter(|_| point.settings.method.setting(TAU.key).is_none());
+        point.auroc =
+            auroc(run, &truth).filter(|_| point.settings.method.setting(TAU.key).is_none());
     }
     let questions = survey.add_questions(&instances, &mut points).await?;
     let tile = read_tile(&args.images.join(&survey.names[0]))?;
@@ -91,11 +101,24 @@ pub async fn run(args: Args, as_json: bool) -> Result<()> {
         scorer: board.scorer,
         pictures: survey.names.len(),
         questions,
-        seconds_per_token: timing::add_costs(&survey.engine, &args.model.feature_cache(), &tile, &mut points).await?,
+        seconds_per_token: timing::add_costs(
+            &survey.engine,
+            &args.model.feature_cache(),
+            &tile,
+            &mut points,
+        )
+        .await?,
         points,
     };
     // Printed first, so that a file that cannot be written loses nothing.
-    print(if as_json { line(&map) } else { table::markdown(&map) }.trim_end())?;
+    print(
+        if as_json {
+            line(&map)
+        } else {
+            table::markdown(&map)
+        }
+        .trim_end(),
+    )?;
     args.out.as_ref().map_or(Ok(()), |path| {
         fs::write(path, line(&map)).with_context(|| format!("cannot write {}", path.display()))
     })
@@ -123,11 +146,29 @@ fn points(engine: &Engine, mut wishes: Vec<Settings>) -> Result<Vec<Point>> {
         let is_default = wish.values.is_empty();
         // Methods compare fairly only if the budget ends them all alike.
         wish.values.entry(WHOLE_SENTENCES.key.into()).or_insert(1.0);
-        Ok(Point { settings: engine.resolve(&wish)?, is_default, figures: Vec::new(), cost: 0.0, auroc: None })
+        Ok(Point {
+            settings: engine.resolve(&wish)?,
+            is_default,
+            figures: Vec::new(),
+            cost: 0.0,
+            auroc: None,
+        })
     };
-    let mut points = [greedy].into_iter().chain(wishes).map(point).collect::<Result<Vec<_>>>()?;
-    let place = |point: &Point| Method::ALL.iter().position(|&method| method == point.settings.method);
-    points.sort_by(|a, b| place(a).cmp(&place(b)).then(b.settings.get(&TAU).total_cmp(&a.settings.get(&TAU))));
+    let mut points = [greedy]
+        .into_iter()
+        .chain(wishes)
+        .map(point)
+        .collect::<Result<Vec<_>>>()?;
+    let place = |point: &Point| {
+        Method::ALL
+            .iter()
+            .position(|&method| method == point.settings.method)
+    };
+    points.sort_by(|a, b| {
+        place(a)
+            .cmp(&place(b))
+            .then(b.settings.get(&TAU).total_cmp(&a.settings.get(&TAU)))
+    });
     Ok(points)
 }
 
@@ -140,16 +181,37 @@ struct Survey<'a> {
 
 impl Survey<'_> {
     /// Has each of the settings do the jobs that the labels call for, and measures them together.
-    async fn measure(&self, mut labels: Inputs, all: &[Settings], samples: u32, scoring: Scoring) -> Result<(Vec<Run>, Leaderboard)> {
+    async fn measure(
+        &self,
+        mut labels: Inputs,
+        all: &[Settings],
+        samples: u32,
+        scoring: Scoring,
+    ) -> Result<(Vec<Run>, Leaderboard)> {
         let jobs = score::plan::plan(&self.names, &labels, samples)?.jobs;
         let (cache, mut runs) = (self.args.model.feature_cache(), Vec::new());
         for settings in all {
             eprintln!("{}, {} jobs", table::label(settings, &[]), jobs.len());
             let header = Header::new(self.engine.source(), settings, &jobs, Shard::WHOLE);
-            let name = format!("{}-{}.jsonl", settings.method, Fingerprint::of(line(&header).as_bytes()));
-            let path = self.args.runs.as_ref().map(|folder| fs::create_dir_all(folder).map(|()| folder.join(&name)));
-            let mut log = Log::open(path.transpose().context("cannot make the --runs folder")?.as_deref(), header)?;
-            let unreadable = log.work((&self.engine, &cache), &self.args.images, settings, &jobs).await?;
+            let name = format!(
+                "{}-{}.jsonl",
+                settings.method,
+                Fingerprint::of(line(&header).as_bytes())
+            );
+            let path = self
+                .args
+                .runs
+                .as_ref()
+                .map(|folder| fs::create_dir_all(folder).map(|()| folder.join(&name)));
+            let mut log = Log::open(
+                path.transpose()
+                    .context("cannot make the --runs folder")?
+                    .as_deref(),
+                header,
+            )?;
+            let unreadable = log
+                .work((&self.engine, &cache), &self.args.images, settings, &jobs)
+                .await?;
             ensure!(unreadable == 0, "some pictures could not be read");
             labels.systems.push(log.run.to_file(&name));
             runs.push(log.run);
@@ -168,20 +230,34 @@ impl Survey<'_> {
         let mut asked = Vec::new();
         for (questions, samples) in [(pope, 1), (counts, SAMPLES)] {
             let asking = |point: &&mut Point| {
-                let mut settings = Settings { max_tokens: ANSWER_TOKENS, ..point.settings.clone() };
+                let mut settings = Settings {
+                    max_tokens: ANSWER_TOKENS,
+                    ..point.settings.clone()
+                };
                 settings.values.insert(WHOLE_SENTENCES.key.into(), 0.0);
-                if let Some(temperature) = settings.values.get_mut(TEMPERATURE.key).filter(|_| samples > 1) {
+                if let Some(temperature) = settings
+                    .values
+                    .get_mut(TEMPERATURE.key)
+                    .filter(|_| samples > 1)
+                {
                     *temperature = SAMPLING;
                 }
                 settings
             };
             let all: Vec<_> = points.iter().map(asking).collect();
-            let labels = Inputs { questions: Some(questions), ..Inputs::default() };
-            let (runs, board) = self.measure(labels, &all, samples, Scoring::default()).await?;
+            let labels = Inputs {
+                questions: Some(questions),
+                ..Inputs::default()
+            };
+            let (runs, board) = self
+                .measure(labels, &all, samples, Scoring::default())
+                .await?;
             asked.push(runs[0].outputs.len());
             for (point, row) in points.iter_mut().zip(board.rows) {
                 let figures = row.figures.into_iter();
-                point.figures.extend(figures.filter(|figure| matches!(figure.measure, Measure::PassAt(_)) == (samples > 1)));
+                point.figures.extend(figures.filter(|figure| {
+                    matches!(figure.measure, Measure::PassAt(_)) == (samples > 1)
+                }));
             }
         }
         Ok(asked[0])
@@ -194,7 +270,10 @@ fn auroc(run: &Run, truth: &Truth) -> Option<f64> {
     for output in run.outputs.values() {
         let (present, mut seen) = (truth.classes(&output.image)?, Vec::new());
         for mention in synonyms.mentions(&output.text) {
-            let phrase = output.doubts.iter().find(|(bytes, _)| bytes.contains(&(mention.span.end - 1)));
+            let phrase = output
+                .doubts
+                .iter()
+                .find(|(bytes, _)| bytes.contains(&(mention.span.end - 1)));
             if let Some(&(_, un)) = phrase.filter(|_| !seen.contains(&mention.class)) {
                 cases.push((un, !present.contains(mention.class)));
             }

@@ -14,20 +14,31 @@ const TOKENS: usize = 64;
 
 /// Sets each point's cost: the time of one of its steps on `tile`, by the steps that it took a
 /// kept token over all pictures. Returns greedy's seconds a kept token.
-pub async fn add_costs(engine: &Engine, cache: &FeatureCache, tile: &Tile, points: &mut [Point]) -> Result<f64> {
+pub async fn add_costs(
+    engine: &Engine,
+    cache: &FeatureCache,
+    tile: &Tile,
+    points: &mut [Point],
+) -> Result<f64> {
     // Points that differ only in how they rewind take the same steps.
-    let kind = |point: &Point| -> (Method, Method) { (point.settings.method, point.settings.base()) };
+    let kind =
+        |point: &Point| -> (Method, Method) { (point.settings.method, point.settings.base()) };
     let mut steps = std::collections::HashMap::new();
     for _ in 0..ROUNDS {
         for points in points.chunk_by(|a, b| kind(a) == kind(b)) {
-            let point = points.iter().find(|point| point.is_default).unwrap_or(&points[0]);
+            let point = points
+                .iter()
+                .find(|point| point.is_default)
+                .unwrap_or(&points[0]);
             let seconds = seconds_per_step(engine, cache, tile, &point.settings).await?;
             let best = steps.entry(kind(point)).or_insert(seconds);
             *best = best.min(seconds);
         }
     }
     for point in points.iter_mut() {
-        let figure = point.figure(Measure::StepsPerToken).context("no token was kept")?;
+        let figure = point
+            .figure(Measure::StepsPerToken)
+            .context("no token was kept")?;
         point.cost = steps[&kind(point)] * figure.value;
     }
     let greedy = points[0].cost;
@@ -36,8 +47,16 @@ pub async fn add_costs(engine: &Engine, cache: &FeatureCache, tile: &Tile, point
 }
 
 /// From the first token on, so without the picture and the prompt.
-async fn seconds_per_step(engine: &Engine, cache: &FeatureCache, tile: &Tile, settings: &Settings) -> Result<f64> {
-    let settings = Settings { max_tokens: TOKENS, ..settings.clone() };
+async fn seconds_per_step(
+    engine: &Engine,
+    cache: &FeatureCache,
+    tile: &Tile,
+    settings: &Settings,
+) -> Result<f64> {
+    let settings = Settings {
+        max_tokens: TOKENS,
+        ..settings.clone()
+    };
     let features = cache.for_run(engine, tile, &settings).await?;
     let (mut start, mut steps) = (None, 0);
     let watch = |event| {
