@@ -103,7 +103,8 @@ fn side(mut concepts: Vec<Concept>, counting: Counting, unsupported: Status) -> 
     }
 
     let mut tally = Tally {
-        entries: entries.iter().sum(),
+        // `sum` of nothing would be -0.
+        entries: entries.iter().fold(0.0, |sum, each| sum + each),
         ..Tally::default()
     };
     if unsupported == Status::Omitted {

@@ -14,6 +14,10 @@ impl Reader<'_, '_> {
             // A particle: "sitting down on".
             return;
         }
+        if word == "about" && self.tag(1) == Some(Tag::To) {
+            // "About to throw a ball" is read as throwing it.
+            return;
+        }
         let is_general = |thing: &Thing| {
             let lemma = self.scene.lemma(*thing);
             thing.plural || Class::Vague.has(lemma) || Class::Worn.has(lemma)

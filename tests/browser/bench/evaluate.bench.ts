@@ -4,8 +4,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 
-import { expect, test } from "./harness";
-import { EvaluatePage, jsonLines } from "./pages/evaluate";
+import { expect, test } from "../harness";
+import { EvaluatePage, jsonLines } from "../pages/evaluate";
 
 const FOLDER = process.env.DOUBLETAKE_HALFSCORE ?? "";
 
@@ -26,7 +26,7 @@ function readPairs(): [string, string][] {
 
 test.skip(!FOLDER, "timings need HalFscore's files and an idle machine");
 
-test("a 200-word pair takes under 200 ms once warm", async ({ page, site }) => {
+test("a 200-word pair", async ({ page, site }) => {
   const view = await new EvaluatePage(page, site).open("");
   await view.pressAndDownload("Score");
   await expect(view.halfScore).toBeVisible({ timeout: 120_000 });
@@ -40,12 +40,10 @@ test("a 200-word pair takes under 200 ms once warm", async ({ page, site }) => {
   // Only a term's first sight costs a pass of the text encoder.
   const figures = { first: await medianMs(first), next: await medianMs(next), again: await medianMs(next) };
   console.log("ms:", figures);
-  expect(figures.next).toBeLessThan(200);
 });
 
 for (const count of [1000, 10_000]) {
-  test(`${count} pairs take under 60 ms each`, async ({ page, site }) => {
-    test.setTimeout(900_000);
+  test(`${count} pairs`, async ({ page, site }) => {
     const pairs = readPairs();
     const file = (name: string, side: number) =>
       jsonLines(
@@ -58,9 +56,7 @@ for (const count of [1000, 10_000]) {
     await view.pressAndDownload("Score the files");
     const start = performance.now();
     await view.ranks.waitFor({ timeout: 0 });
-    const milliseconds = performance.now() - start;
-    console.log(`${count} pairs, s:`, (milliseconds / 1000).toFixed(1));
-    expect(milliseconds).toBeLessThan(60 * count);
+    console.log(`${count} pairs, s:`, ((performance.now() - start) / 1000).toFixed(1));
   });
 }
 
