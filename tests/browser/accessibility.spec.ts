@@ -28,6 +28,10 @@ for (const [colorScheme, width] of [
         await page.keyboard.press("Escape");
       }
 
+      await page.getByRole("link", { name: "Compare" }).click();
+      for (const part of [".on-curve", ".summary", ".answers"]) await expect(page.locator(part).first()).toBeVisible();
+      await expectUsable(page);
+
       await page.getByRole("link", { name: "Learn" }).click();
       await page.getByText("Check your prediction").click();
       await expectUsable(page);

@@ -1,6 +1,6 @@
 import { expect, test } from "./harness";
 import { Explore } from "./pages/explore";
-import { mended, Script } from "./pages/script";
+import { long, mended, Script } from "./pages/script";
 
 let explore: Explore;
 
@@ -85,29 +85,21 @@ test("running out of attempts is stated", async () => {
 });
 
 test("scrubbing 1,024 tokens with 50 rewinds touches only what changes", async () => {
-  const script = new Script();
-  for (let sentence = 0; sentence < 128; sentence++) {
-    script.phrase(" A cup", 0.02).say(" stands right beside");
-    if (sentence < 50) script.phrase(" a dog", 0.87);
-    script.phrase(" a spoon", 0.2).say(".");
-  }
-  await explore.upload(script.file());
+  await explore.upload(long().file());
   await expect(explore.tokens).toHaveCount(1024);
   await expect(explore.rewinds).toHaveCount(50);
 
-  const { added, milliseconds } = await explore.playhead.evaluate(async (slider: HTMLInputElement) => {
+  const added = await explore.playhead.evaluate(async (slider: HTMLInputElement) => {
     let added = 0;
     const observer = new MutationObserver((changes) => (added += changes.flatMap((it) => [...it.addedNodes]).length));
-    observer.observe(document.querySelector(".transcript") as Element, { childList: true });
-    const start = performance.now();
+    observer.observe(document.querySelector(".transcript") as Element, { childList: true, subtree: true });
     for (let step = 60; step > 0; step--) {
       slider.value = String(Number(slider.max) - step);
       slider.dispatchEvent(new Event("input", { bubbles: true }));
       await new Promise(requestAnimationFrame);
     }
-    return { added, milliseconds: (performance.now() - start) / 60 };
+    return added;
   });
-  console.log(`${milliseconds.toFixed(1)} ms a frame`);
   expect(added).toBeGreaterThan(0);
   expect(added).toBeLessThan(400);
 });

@@ -6,7 +6,7 @@ mod dropped;
 pub mod explained;
 mod files;
 mod graph;
-mod latest;
+pub mod latest;
 mod pair;
 mod ranking;
 mod run;

@@ -1,9 +1,9 @@
 //! The site's own photographs, and the recorded runs on them.
 
 use serde::Deserialize;
-use trace::{method::TAU, recordings::Index};
+use trace::{Run, method::TAU, recordings::Index};
 
-use crate::browser::fetch_json;
+use crate::browser::{fetch, fetch_json};
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct Photograph {
@@ -54,4 +54,10 @@ impl Gallery {
         let found = self.photographs.iter().find(|each| each.id == id);
         found.ok_or_else(|| format!("This site's gallery has no picture called “{id}”."))
     }
+}
+
+/// Fetches a recording, by its file in the index.
+pub async fn recording(file: &str) -> Result<Run, String> {
+    let bytes = fetch(&format!("recordings/{file}")).await?;
+    trace::recordings::open(&bytes).map_err(|error| format!("Could not open {file}: {error}"))
 }

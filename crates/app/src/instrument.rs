@@ -3,6 +3,7 @@
 mod address;
 mod chart;
 mod controls;
+pub mod insight;
 mod inspector;
 mod live;
 mod narration;
@@ -11,37 +12,24 @@ mod panel;
 mod picture;
 mod player;
 pub mod plot;
+mod rival;
 mod scoring;
 pub mod text;
 mod transcript;
-
-use std::sync::Arc;
+mod workings;
 
 pub use address::{PARTS, describes_run};
 use futures::future::{AbortHandle, abortable};
 use leptos::prelude::*;
 pub use panel::{InstrumentPanel, heading, provenance, un_source};
 use player::Player;
-use trace::{
-    Detail, Event, Method, Picture, Run, Settings, Verdict, View,
-    method::{TAU, WHOLE_SENTENCES},
-};
+use trace::{Detail, Event, Method, Run, Settings, Verdict, View, method::TAU};
 use wasm_bindgen_futures::spawn_local;
 
 use crate::{
-    browser,
-    gallery::{Gallery, Photograph},
-    model::Model,
-    notice::Notice,
+    gallery::Gallery, model::Model, notice::Notice, route::Route, settings_form::first_settings,
+    subject::Subject,
 };
-
-/// The picture on show.
-#[derive(Clone, PartialEq)]
-pub enum Subject {
-    Gallery(Arc<Photograph>),
-    /// The JPEG that the model is given.
-    Own(Arc<[u8]>),
-}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Origin {
@@ -51,6 +39,16 @@ pub enum Origin {
     Live,
     /// From a link or a file, so anyone may have written it.
     Received,
+}
+
+impl Origin {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Recording(_) => "Recording",
+            Self::Live => "Live on this device",
+            Self::Received => "Shared run",
+        }
+    }
 }
 
 /// What the engine is doing for the instrument.
@@ -86,37 +84,14 @@ pub struct Instrument {
     own: RwSignal<Option<Own>>,
     work: RwSignal<Option<Work>>,
     task: StoredValue<Option<AbortHandle>>,
-    /// The names of the [`PARTS`] that a teacher has hidden.
-    hidden: RwSignal<Vec<String>>,
+    /// The address last followed, which says what [`PARTS`] a teacher has hidden.
+    arrived: RwSignal<Route>,
 }
 
 #[derive(Clone)]
 struct Own {
-    jpeg: Arc<[u8]>,
+    subject: Subject,
     run: Option<(Run, Origin)>,
-}
-
-impl Subject {
-    pub fn url(&self) -> String {
-        match self {
-            Self::Gallery(photograph) => photograph.url(),
-            Self::Own(jpeg) => browser::data_url("image/jpeg", jpeg),
-        }
-    }
-
-    fn reference(&self) -> Option<String> {
-        match self {
-            Self::Gallery(photograph) => Some(photograph.reference.clone()),
-            Self::Own(_) => None,
-        }
-    }
-
-    pub async fn bytes(&self) -> Result<Vec<u8>, String> {
-        match self {
-            Self::Gallery(photograph) => browser::fetch(&photograph.url()).await,
-            Self::Own(jpeg) => Ok(jpeg.to_vec()),
-        }
-    }
 }
 
 impl Instrument {
@@ -146,7 +121,7 @@ impl Instrument {
             own: RwSignal::new(None),
             work,
             task: StoredValue::new(None),
-            hidden: RwSignal::default(),
+            arrived: RwSignal::default(),
         }
     }
 
@@ -173,8 +148,8 @@ impl Instrument {
             self.reference.set(None);
             self.subject.set(Some(subject.clone()));
         }
-        if let Subject::Own(jpeg) = subject {
-            self.own.set(Some(Own { jpeg, run: None }));
+        if subject.is_own() {
+            self.own.set(Some(Own { subject, run: None }));
         }
         self.run.set(None);
         self.verdict.set(None);
@@ -184,10 +159,7 @@ impl Instrument {
 
     /// Shows `run` at its end, and sets the controls to match.
     fn show(self, run: Run, origin: Origin) -> Result<(), String> {
-        self.show_subject(match &run.picture {
-            Picture::Gallery { id, .. } => Subject::Gallery(self.gallery.find(id)?.clone().into()),
-            Picture::Own { jpeg } => Subject::Own(jpeg[..].into()),
-        });
+        self.show_subject(Subject::of(&run.picture, self.gallery)?);
         self.settings.set(Settings {
             prefix: Vec::new(),
             ..run.settings.clone()
@@ -203,10 +175,15 @@ impl Instrument {
     }
 
     fn keep_own_run(self) {
-        if let (Some(Subject::Own(jpeg)), Some(run)) = (self.subject.get(), self.run.get()) {
+        if let (Some(subject @ Subject::Own(_)), Some(run)) = (self.subject.get(), self.run.get()) {
             let run = Some((run, self.origin.get()));
-            self.own.set(Some(Own { jpeg, run }));
+            self.own.set(Some(Own { subject, run }));
         }
+    }
+
+    /// The visitor's own picture, once they have opened one.
+    pub fn own_subject(self) -> Option<Subject> {
+        Some(self.own.read().as_ref()?.subject.clone())
     }
 
     /// Moves τ without running anything.
@@ -249,15 +226,8 @@ impl Instrument {
     }
 
     fn shows(self, part: &str) -> bool {
-        !self.hidden.read().iter().any(|hidden| hidden == part)
+        !self.arrived.read().hides(part)
     }
-}
-
-/// Every method ends at a sentence, so that their captions compare.
-fn first_settings() -> Settings {
-    let mut settings = Settings::default();
-    settings.values.insert(WHOLE_SENTENCES.key.to_owned(), 1.0);
-    settings
 }
 
 /// `None` for a method that has no threshold.

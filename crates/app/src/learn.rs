@@ -59,10 +59,7 @@ pub fn Learn() -> impl IntoView {
             route.replace();
             window().scroll_to_with_x_and_y(0.0, 0.0);
         }
-        if let (None, Some(parts)) = (route.get("hide"), document.opening().get("hide")) {
-            route = route.with("hide", parts);
-        }
-        untrack(|| instrument.arrive(route));
+        untrack(|| instrument.arrive(route.merged(&document.opening().emptied())));
     });
 
     let address = |listed: &Listed| Route::new(&format!("learn/{}", listed.name)).fragment();

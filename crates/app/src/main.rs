@@ -1,6 +1,7 @@
 //! The Doubletake page. It shows runs, and leaves all computing to the workers.
 
 mod browser;
+mod compare;
 mod engine;
 mod evaluate;
 mod explore;
@@ -9,12 +10,16 @@ mod instrument;
 mod learn;
 mod model;
 mod notice;
+mod parting;
+mod picker;
+mod probes;
 mod raster;
 mod route;
 mod score_panel;
 mod settings_form;
 mod share;
 mod shell;
+mod subject;
 mod widgets;
 
 use leptos::prelude::*;

@@ -15,8 +15,12 @@ pub fn canvas() -> Result<(HtmlCanvasElement, CanvasRenderingContext2d), JsValue
     Ok((canvas, context.unchecked_into()))
 }
 
-/// The picture at `url`, stretched to `width` by `height`, as a PNG file.
-pub async fn png(url: &str, width: u32, height: u32) -> Result<Vec<u8>, JsValue> {
+/// A canvas with the picture at `url`, stretched to `width` by `height`.
+pub async fn drawn(
+    url: &str,
+    width: u32,
+    height: u32,
+) -> Result<(HtmlCanvasElement, CanvasRenderingContext2d), JsValue> {
     let image: HtmlImageElement = create("img");
     image.set_src(url);
     JsFuture::from(image.decode()).await?;
@@ -30,7 +34,12 @@ pub async fn png(url: &str, width: u32, height: u32) -> Result<Vec<u8>, JsValue>
         width.into(),
         height.into(),
     )?;
-    let url = canvas.to_data_url()?;
+    Ok((canvas, context))
+}
+
+/// What [`drawn`] draws, as a PNG file.
+pub async fn png(url: &str, width: u32, height: u32) -> Result<Vec<u8>, JsValue> {
+    let url = drawn(url, width, height).await?.0.to_data_url()?;
     let (_, data) = url.split_once(',').unwrap_or_default();
     let png = BASE64_STANDARD
         .decode(data)

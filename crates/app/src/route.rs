@@ -1,8 +1,17 @@
 //! The URL fragment, which holds the state of the view: `#/learn/temperature?picture=cat`.
 
 use leptos::{ev, prelude::*};
+use trace::{
+    Settings, SettingsError,
+    method::{BASE, TAU, WHOLE_SENTENCES},
+};
 use wasm_bindgen::JsValue;
 use web_sys::UrlSearchParams;
+
+use crate::settings_form::first_settings;
+
+/// The parameters that stay as the state of a view changes.
+const LASTING: [&str; 4] = ["hide", "embed", "probes", "passage"];
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Route {
@@ -36,6 +45,55 @@ impl Route {
     /// What the address bar holds now.
     pub fn current() -> Self {
         Self::parse(&window().location().hash().unwrap_or_default())
+    }
+
+    /// This view with no state but how it is laid out.
+    pub fn emptied(mut self) -> Self {
+        self.parameters
+            .retain(|(key, _)| LASTING.contains(&key.as_str()));
+        self
+    }
+
+    /// Whether `hide=` names `part`.
+    pub fn hides(&self, part: &str) -> bool {
+        self.get("hide")
+            .is_some_and(|parts| parts.split(',').any(|each| each == part))
+    }
+
+    /// Names a method under `key`, and its settings after `prefix`. It leaves out the defaults,
+    /// but for τ, whose default is the verifier's.
+    pub fn with_method(self, key: &str, prefix: &str, settings: &Settings) -> Self {
+        let mut route = self.with(key, settings.method);
+        for setting in settings.declared() {
+            let value = settings.get(setting);
+            let default = if setting.key == WHOLE_SENTENCES.key {
+                1.0
+            } else {
+                setting.default
+            };
+            if value != default || setting.key == TAU.key {
+                route = route.with(&format!("{prefix}{}", setting.key), setting.show(value));
+            }
+        }
+        route
+    }
+
+    /// Reads what [`Route::with_method`] wrote.
+    pub fn method(&self, key: &str, prefix: &str) -> Result<Settings, SettingsError> {
+        let mut settings = first_settings();
+        if let Some(method) = self.get(key) {
+            settings.set_method(method.parse()?);
+        }
+        let assign = |settings: &mut Settings, key| match self.get(&format!("{prefix}{key}")) {
+            Some(value) => settings.assign(&format!("{key}={value}")),
+            None => Ok(()),
+        };
+        // The base decides which other settings there are.
+        assign(&mut settings, BASE.key)?;
+        for setting in settings.declared() {
+            assign(&mut settings, setting.key)?;
+        }
+        Ok(settings)
     }
 
     /// The path's first part.
@@ -115,4 +173,9 @@ impl Arrival {
         provide_context(Self(route));
         Self(route)
     }
+}
+
+/// What to tell of an address whose contents are wrong.
+pub fn unopenable(cause: impl std::fmt::Display) -> String {
+    format!("This link cannot be opened: {cause}")
 }

@@ -3,11 +3,40 @@
 use leptos::prelude::*;
 use trace::{
     MAX_PROMPT, MAX_TOKENS, Method, Settings,
-    method::{Kind, Setting, TAU, TEMPERATURE},
+    method::{
+        ALPHA, BASE, BASES, FIRST_EXIT, Kind, RATIO, Setting, TAU, TEMPERATURE, WHOLE_SENTENCES,
+        WINDOW,
+    },
 };
 
 /// The only values that the slider of a setting, given by key, may take, if it is so limited.
 pub type Stops = Callback<&'static str, Option<Vec<f64>>>;
+
+/// The settings on show before "More settings" is opened.
+const MAIN: [&str; 6] = [
+    TAU.key,
+    BASE.key,
+    WINDOW.key,
+    ALPHA.key,
+    RATIO.key,
+    FIRST_EXIT.key,
+];
+
+/// Every method ends at a sentence, so that their captions compare.
+pub fn first_settings() -> Settings {
+    let mut settings = Settings::default();
+    settings.values.insert(WHOLE_SENTENCES.key.to_owned(), 1.0);
+    settings
+}
+
+/// For a chart, or a table's heading.
+pub fn short_name(method: Method) -> &'static str {
+    match method {
+        Method::Reverse => "Rewinding",
+        Method::Posthoc => "Deleting",
+        _ => method.label().split(':').next().unwrap_or_default(),
+    }
+}
 
 #[derive(Clone, Copy)]
 struct Form {
@@ -44,6 +73,58 @@ pub fn SettingsForm(
         on_input,
         on_change,
     };
+    view! { {prompt_field(settings)} {method_fields(form, Some(run_fields(settings)))} }
+}
+
+/// The method and its settings alone, for runs that share the rest.
+pub fn method_form(
+    settings: RwSignal<Settings>,
+    stops: Stops,
+    on_change: Callback<&'static str>,
+) -> AnyView {
+    let form = Form {
+        settings,
+        stops: Some(stops),
+        on_input: None,
+        on_change: Some(on_change),
+    };
+    method_fields(form, None)
+}
+
+pub fn prompt_field(settings: RwSignal<Settings>) -> AnyView {
+    let prompt = Memo::new(move |_| settings.read().prompt.clone());
+    view! {
+        <label class="field">
+            <span>"Prompt"</span>
+            <input
+                type="text"
+                required
+                maxlength=MAX_PROMPT
+                prop:value=prompt
+                on:input=move |event| settings.write().prompt = event_target_value(&event)
+            />
+        </label>
+    }
+    .into_any()
+}
+
+/// The token budget and the seed.
+pub fn run_fields(settings: RwSignal<Settings>) -> AnyView {
+    view! {
+        {whole("Token budget", 1.0, MAX_TOKENS as f64, move || settings.read().max_tokens.to_string(), move |text| {
+            _ = text.parse().map(|budget| settings.write().max_tokens = budget);
+        })}
+        {whole("Seed", 0.0, u64::MAX as f64, move || settings.read().seed.to_string(), move |text| {
+            _ = text.parse().map(|seed| settings.write().seed = seed);
+        })}
+    }
+    .into_any()
+}
+
+/// `more` ends the list under "More settings".
+fn method_fields(form: Form, more: Option<AnyView>) -> AnyView {
+    let settings = form.settings;
+    let base = Memo::new(move |_| settings.read().base());
     let method = Memo::new(move |_| settings.read().method);
     let choose_method = move |event| {
         if let Ok(method) = event_target_value(&event).parse() {
@@ -58,23 +139,14 @@ pub fn SettingsForm(
         view! { <option value=each.name() prop:selected=move || method.get() == each>{each.label()}</option> }
     };
     let fields = move |main: bool| {
-        let is_main = |setting: &Setting| [TAU.key, TEMPERATURE.key].contains(&setting.key);
-        let settings = method.get().settings().iter();
-        let settings = settings.filter(|setting| is_main(setting) == main);
-        settings.map(|setting| field(form, setting)).collect_view()
+        base.track();
+        let is_sampled = !BASES.contains(&method.get());
+        let is_main = |key| MAIN.contains(&key) || is_sampled && key == TEMPERATURE.key;
+        let declared = settings.read_untracked().declared();
+        let declared = declared.filter(|setting| is_main(setting.key) == main);
+        declared.map(|setting| field(form, setting)).collect_view()
     };
-    let prompt = Memo::new(move |_| settings.read().prompt.clone());
     view! {
-        <label class="field">
-            <span>"Prompt"</span>
-            <input
-                type="text"
-                required
-                maxlength=MAX_PROMPT
-                prop:value=prompt
-                on:input=move |event| settings.write().prompt = event_target_value(&event)
-            />
-        </label>
         <div class="field">
             <span aria-hidden="true">"Method"</span>
             <select aria-label="Method" on:change=choose_method>{Method::ALL.map(option)}</select>
@@ -85,15 +157,11 @@ pub fn SettingsForm(
             <summary>"More settings"</summary>
             <div class="stack">
                 {move || fields(false)}
-                {whole("Token budget", 1.0, MAX_TOKENS as f64, move || settings.read().max_tokens.to_string(), move |text| {
-                    _ = text.parse().map(|budget| settings.write().max_tokens = budget);
-                })}
-                {whole("Seed", 0.0, u64::MAX as f64, move || settings.read().seed.to_string(), move |text| {
-                    _ = text.parse().map(|seed| settings.write().seed = seed);
-                })}
+                {more}
             </div>
         </details>
     }
+    .into_any()
 }
 
 fn field(form: Form, setting: &'static Setting) -> impl IntoView {
@@ -111,6 +179,25 @@ fn field(form: Form, setting: &'static Setting) -> impl IntoView {
             )
             .into_any()
         }
+        Kind::Choice(names) => {
+            let choose = move |event| {
+                _ = event_target_value(&event)
+                    .parse()
+                    .map(|place| form.set(setting, place));
+                form.commit(setting.key);
+            };
+            let option = |(place, &name): (usize, &&'static str)| {
+                let label = name.parse().map_or(name, short_name);
+                view! { <option value=place prop:selected=move || value.get() == place as f64>{label}</option> }
+            };
+            view! {
+                <div class="setting">
+                    <span aria-hidden="true">{setting.label}</span>
+                    <select aria-label=setting.label on:change=choose>{names.iter().enumerate().map(option).collect_view()}</select>
+                </div>
+            }
+            .into_any()
+        }
         Kind::Switch => view! {
             <label class="setting">
                 <span>{setting.label}</span>
@@ -123,7 +210,7 @@ fn field(form: Form, setting: &'static Setting) -> impl IntoView {
         }
         .into_any(),
     };
-    view! { <div>{control} <p class="note">{setting.help}</p></div> }
+    view! { <div class="knob">{control} <p class="note">{setting.help}</p></div> }
 }
 
 /// With stops, the slider runs over their indices.

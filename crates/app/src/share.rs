@@ -8,10 +8,12 @@ use wasm_bindgen_futures::spawn_local;
 
 use crate::{
     browser,
+    compare::{self, Comparison},
     instrument::{Instrument, PARTS},
     notice::sentence,
     raster,
     route::Route,
+    subject::Subject,
     widgets::{CopyField, Dialog, icon, shapes},
 };
 
@@ -19,49 +21,84 @@ use crate::{
 const PNG_SCALE: u32 = 2;
 
 #[component]
-pub fn ShareButton() -> impl IntoView {
+pub fn ShareRun() -> impl IntoView {
     let instrument = expect_context::<Instrument>();
-    let open = RwSignal::new(false);
-    let finished = move || {
+    let is_ready = Signal::derive(move || {
         instrument
             .run
             .read()
             .as_ref()
             .and_then(Run::decoder_steps)
             .is_some()
+    });
+    let content = move || {
+        let (link, embedded) = (instrument.shared_address(), instrument.embedded_address());
+        let words = "The link holds the run itself. It opens at once, with no model, and can be reproduced.";
+        let links = links(words, link, embedded, instrument.subject.get(), &PARTS);
+        view! { {links} <hr /> <Files /> }.into_any()
     };
-    view! {
-        <button disabled=move || !finished() on:click=move |_| open.set(true)>
-            {icon(shapes::SHARE)} "Share"
-        </button>
-        <Dialog title="Share this run" open><Links /> <hr /> <Files /></Dialog>
-    }
+    share(
+        "Share this run",
+        is_ready,
+        Callback::new(move |()| content()),
+    )
 }
 
 #[component]
-fn Links() -> impl IntoView {
-    let instrument = expect_context::<Instrument>();
+pub fn ShareComparison() -> impl IntoView {
+    let comparison = expect_context::<Comparison>();
+    let is_ready = Signal::derive(move || comparison.is_complete());
+    let content = move || {
+        let link = comparison.shared_address();
+        let words = "The link names the recordings, or holds the runs themselves. It opens at once, with no model.";
+        links(
+            words,
+            link.clone(),
+            link,
+            comparison.subject.get(),
+            &compare::PARTS,
+        )
+    };
+    share(
+        "Share this comparison",
+        is_ready,
+        Callback::new(move |()| content()),
+    )
+}
+
+fn share(title: &'static str, is_ready: Signal<bool>, content: Callback<(), AnyView>) -> AnyView {
+    let open = RwSignal::new(false);
+    view! {
+        <button disabled=move || !is_ready.get() on:click=move |_| open.set(true)>
+            {icon(shapes::SHARE)} "Share"
+        </button>
+        <Dialog title open>{content.run(())}</Dialog>
+    }
+    .into_any()
+}
+
+fn links(
+    words: &'static str,
+    link: Option<Route>,
+    embedded: Option<Route>,
+    subject: Option<Subject>,
+    parts: &'static [(&'static str, &'static str)],
+) -> AnyView {
     let hidden = RwSignal::new(Vec::<&str>::new());
     let hiding = move |route: Option<Route>| match hidden.read().join(",") {
         parts if parts.is_empty() => route.unwrap_or_default(),
         parts => route.unwrap_or_default().with("hide", parts),
     };
-    let link = Memo::new(move |_| hiding(instrument.shared_address()).url());
+    let link = Memo::new(move |_| hiding(link.clone()).url());
     let frame = Memo::new(move |_| {
-        let source = figure::escape(&hiding(instrument.embedded_address()).with("embed", 1).url());
+        let source = figure::escape(&hiding(embedded.clone()).with("embed", 1).url());
         format!(r#"<iframe src="{source}" title="Doubletake" width="100%" height="760"></iframe>"#)
     });
-    let has_own_picture = move || {
-        let run = instrument.run.read();
-        matches!(
-            run.as_ref().map(|run| &run.picture),
-            Some(Picture::Own { .. })
-        )
-    };
+    let has_own_picture = subject.is_some_and(|subject| subject.is_own());
     let warning = move || {
         let length = link.read().len();
         let words = format!(
-            "At {length} characters, a chat program may cut this link. If so, send the run file."
+            "At {length} characters, a chat program may cut this link. If so, send it by email, or as a file."
         );
         (length > CHAT_LIMIT).then(|| view! { <p class="note">{words}</p> })
     };
@@ -74,21 +111,22 @@ fn Links() -> impl IntoView {
         view! { <label class="choice"><input type="checkbox" on:change=toggle />{label}</label> }
     };
     view! {
-        <p>"The link holds the run itself. It opens at once, with no model, and can be reproduced."</p>
-        <p class="callout bad" hidden=move || !has_own_picture()>
-            "The picture is included in the link and in the files, at 512 × 512 pixels and without \
-            location or camera data. Anyone who has them can see it."
+        <p>{words}</p>
+        <p class="callout bad" hidden=!has_own_picture>
+            "The picture is included in all that is shared here, at 512 × 512 pixels and without \
+            location or camera data. Anyone who gets it can see it."
         </p>
         <CopyField label="Link" text=link />
         {warning}
         <details>
             <summary>"For a course page"</summary>
             <div class="stack">
-                <fieldset><legend>"Hide"</legend><div class="row">{PARTS.map(part)}</div></fieldset>
+                <fieldset><legend>"Hide"</legend><div class="row">{parts.iter().copied().map(part).collect_view()}</div></fieldset>
                 <CopyField label="Embed" text=frame />
             </div>
         </details>
     }
+    .into_any()
 }
 
 #[derive(Clone, Copy)]
@@ -130,7 +168,7 @@ async fn save(instrument: Instrument, format: Format) -> Result<(), String> {
         Picture::Own { .. } => format!("doubletake-{}", run.settings.method),
     };
     let draw = async || {
-        let jpeg = subject.bytes().await?;
+        let jpeg = subject.input().await?.file;
         let (view, tau) = (instrument.view.get(), instrument.threshold.get());
         figure::draw(&run, &view, tau, &subject, &jpeg).map_err(browser::cause)
     };

@@ -4,6 +4,7 @@ use leptos::prelude::*;
 
 use crate::{
     browser,
+    compare::{Compare, Comparison},
     evaluate::Evaluate,
     explore::Explore,
     gallery::Gallery,
@@ -12,13 +13,14 @@ use crate::{
     model::{ConsentDialog, Model, ModelButton, ModelProgress},
     notice::{Notice, NoticeBar},
     route::{Arrival, Route},
-    share::ShareButton,
+    share::{ShareComparison, ShareRun},
     widgets::{icon, shapes},
 };
 
 /// Each view's path and name. The first opens by default.
-const VIEWS: [(&str, &str); 3] = [
+const VIEWS: [(&str, &str); 4] = [
     ("explore", "Explore"),
+    ("compare", "Compare"),
     ("evaluate", "Evaluate"),
     ("learn", "Learn"),
 ];
@@ -28,6 +30,7 @@ pub fn Shell(gallery: &'static Gallery) -> impl IntoView {
     provide_context(Notice::default());
     provide_context(Model::new());
     provide_context(Instrument::new(gallery));
+    provide_context(Comparison::new(gallery));
     let Arrival(route) = Arrival::provide();
     let current = Memo::new(move |_| match route.read().view() {
         "" => Some(VIEWS[0]),
@@ -48,9 +51,15 @@ pub fn Shell(gallery: &'static Gallery) -> impl IntoView {
     let opened = Memo::new(move |before| before == Some(&true) || evaluating());
     let content = move || match path() {
         Some("explore") => view! { <Explore /> }.into_any(),
+        Some("compare") => view! { <Compare /> }.into_any(),
         Some("learn") => view! { <Learn /> }.into_any(),
         Some(_) => ().into_any(),
         None => view! { <h1>"This address names no view"</h1> }.into_any(),
+    };
+    let share = move || match path() {
+        Some("explore" | "learn") => view! { <ShareRun /> }.into_any(),
+        Some("compare") => view! { <ShareComparison /> }.into_any(),
+        _ => ().into_any(),
     };
     view! {
         <div class:embedded=embedded>
@@ -60,7 +69,7 @@ pub fn Shell(gallery: &'static Gallery) -> impl IntoView {
                 <div class="row">
                     <ModelButton />
                     <ThemeButton />
-                    <Show when=move || matches!(path(), Some("explore" | "learn"))><ShareButton /></Show>
+                    {share}
                 </div>
             </header>
             <main>

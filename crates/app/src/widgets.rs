@@ -30,9 +30,14 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{ending}")
 }
 
+/// A share from 0 to 1, as "12.5%".
+pub fn percent(share: f64, decimals: usize) -> String {
+    format!("{:.decimals$}%", 100.0 * share)
+}
+
 /// A bar filled to `share`, from 0 to 1, beside a figure that says the same.
 pub fn meter(share: impl Fn() -> f64 + Send + 'static) -> impl IntoView {
-    let width = move || format!("{:.1}%", 100.0 * share().clamp(0.0, 1.0));
+    let width = move || percent(share().clamp(0.0, 1.0), 1);
     view! { <span class="meter" aria-hidden="true"><span style:width=width></span></span> }
 }
 

@@ -10,6 +10,7 @@ import { recordCalls } from "../harness/timeline";
 import type { NamedFile } from "../pages/explore";
 import { peakMegabytes } from "./memory";
 import { timePeer } from "./peer";
+import { firstScreenSeconds, scrubMilliseconds } from "./smoothness";
 import { pageKilobytes, Visit } from "./visit";
 
 const TOKENS = 128;
@@ -129,6 +130,8 @@ test("time the page", async () => {
   const figures = {
     ...by_threads.at(-1)?.ratios,
     page_kb: await inNewBrowser((page) => pageKilobytes(page, site)),
+    first_screen_s: await firstScreenSeconds(),
+    scrub_frame_ms: await inNewBrowser((page) => scrubMilliseconds(page, site)),
     peak_memory_mb: await peakMegabytes({}, PHOTO.buffer),
     by_threads,
     extremes: process.env.DOUBLETAKE_EXTREMES ? await extremes(site, cores) : undefined,

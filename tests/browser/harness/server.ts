@@ -5,7 +5,7 @@ import type { AddressInfo } from "node:net";
 import path from "node:path";
 import { pipeline } from "node:stream";
 
-const MEDIA_TYPES: Record<string, string | undefined> = {
+export const MEDIA_TYPES: Record<string, string | undefined> = {
   ".css": "text/css",
   ".html": "text/html; charset=utf-8",
   ".jpg": "image/jpeg",

@@ -62,3 +62,14 @@ export function mended(): Script {
   const script = new Script().phrase("A cup", 0.02).say(" stands beside");
   return script.phrase(" a dog", 0.87).phrase(" a spoon", 0.2).say(" on").phrase(" a table", 0.05).say(".");
 }
+
+/** 1,024 kept tokens, and 50 rewinds. */
+export function long(): Script {
+  const script = new Script();
+  for (let sentence = 0; sentence < 128; sentence++) {
+    script.phrase(" A cup", 0.02).say(" stands right beside");
+    if (sentence < 50) script.phrase(" a dog", 0.87);
+    script.phrase(" a spoon", 0.2).say(".");
+  }
+  return script;
+}

@@ -1,34 +1,32 @@
 //! The instrument's state in the URL fragment. A private picture never enters it.
 
 use leptos::prelude::*;
-use trace::{
-    Settings,
-    link::{self, PARAMETER},
-    method::{TAU, TEMPERATURE},
+use trace::link::{self, PARAMETER};
+
+use super::{Instrument, Origin};
+use crate::{
+    route::{Route, unopenable},
+    subject::Subject,
 };
 
-use super::{Instrument, Origin, Subject, first_settings};
-use crate::route::Route;
-
 /// What `hide=` can name, and its label in the Share dialog.
-pub const PARTS: [(&str, &str); 5] = [
+pub const PARTS: [(&str, &str); 7] = [
     ("gallery", "Gallery"),
     ("controls", "Controls"),
+    ("caption", "Caption"),
     ("playback", "Playback"),
     ("chart", "Chart"),
     ("score", "Score"),
+    ("probes", "Probes"),
 ];
 
 /// The recording of the first screen.
 const OPENING: &str = "opening";
-/// Stands in the address for the visitor's own picture.
-const OWN: &str = "own";
 
 impl Instrument {
     /// Shows what `route` describes. If it describes no run, the one on show stays.
     pub fn arrive(self, route: Route) {
-        let hidden = route.get("hide").unwrap_or_default().split(',');
-        self.hidden.set(hidden.map(str::to_owned).collect());
+        self.arrived.set(route.clone());
         if !describes_run(&route) && self.subject.read().is_some() {
             return self.record(Route::replace);
         }
@@ -54,21 +52,16 @@ impl Instrument {
 
     async fn follow(self, route: &Route) -> Result<(), String> {
         if let Some(text) = route.get(PARAMETER) {
-            let run = link::decode(text)
-                .map_err(|error| format!("This link cannot be opened: {error}"))?;
-            return self.show_received(run);
+            return self.show_whole(link::decode(text).map_err(unopenable)?, Origin::Received);
         }
         self.reference.set(None);
         self.threshold.set(self.gallery.recordings.default_tau);
         match route.get("picture") {
-            Some(OWN) if self.return_to_own()? => Ok(()),
-            Some(OWN) => {
-                Err("A private picture is not kept in the address. Open it again.".to_owned())
-            }
+            Some(Subject::OWN) if self.return_to_own()? => Ok(()),
+            Some(Subject::OWN) => Err(Subject::OWN_IS_GONE.to_owned()),
             Some(id) => {
-                let settings = settings_in(route)
-                    .map_err(|error| format!("This link cannot be opened: {error}"))?;
-                self.show_subject(Subject::Gallery(self.gallery.find(id)?.clone().into()));
+                let settings = route.method("method", "").map_err(unopenable)?;
+                self.show_subject(Subject::Gallery(self.gallery.find(id)?));
                 self.settings.set(settings);
                 self.snap(None).await
             }
@@ -90,25 +83,21 @@ impl Instrument {
         if !matches!(current.view(), "" | "explore" | "learn") {
             return;
         }
-        let mut route = Route::new(&current.path);
-        for key in ["hide", "embed"] {
-            if let Some(value) = current.get(key) {
-                route = route.with(key, value);
-            }
-        }
-        write(&self.with_position(self.with_state(route)));
+        write(&self.with_position(self.with_state(current.emptied())));
     }
 
     fn with_state(self, route: Route) -> Route {
         let id = match self.subject.get() {
             None => return route,
-            Some(Subject::Own(_)) => return route.with("picture", OWN),
+            Some(Subject::Own(_)) => return route.with("picture", Subject::OWN),
             Some(Subject::Gallery(photograph)) => photograph.id.clone(),
         };
         match (&*self.run.read(), self.origin.get()) {
             (Some(run), Origin::Recording(name)) if run.reference.is_none() => match name {
                 Some(name) => route.with("recording", name),
-                None => with_settings(route.with("picture", id), &run.settings),
+                None => route
+                    .with("picture", id)
+                    .with_method("method", "", &run.settings),
             },
             (Some(run), _) if run.decoder_steps().is_some() => {
                 route.with(PARAMETER, link::encode(run))
@@ -159,29 +148,4 @@ pub fn describes_run(route: &Route) -> bool {
     [PARAMETER, "picture", "recording"]
         .iter()
         .any(|key| route.get(key).is_some())
-}
-
-/// The settings that tell recordings apart.
-fn with_settings(mut route: Route, settings: &Settings) -> Route {
-    route = route.with("method", settings.method);
-    for setting in [TAU, TEMPERATURE]
-        .iter()
-        .filter_map(|each| settings.method.setting(each.key))
-    {
-        route = route.with(setting.key, settings.get(setting));
-    }
-    route
-}
-
-fn settings_in(route: &Route) -> Result<Settings, trace::SettingsError> {
-    let mut settings = first_settings();
-    if let Some(method) = route.get("method") {
-        settings.set_method(method.parse()?);
-    }
-    for setting in settings.method.settings() {
-        if let Some(value) = route.get(setting.key) {
-            settings.assign(&format!("{}={value}", setting.key))?;
-        }
-    }
-    Ok(settings)
 }

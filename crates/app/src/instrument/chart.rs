@@ -5,21 +5,19 @@ use web_sys::Element;
 
 use super::{
     Instrument,
+    insight::Lane,
     plot::{Axis, Paths, probability_at, rise},
     text::short,
     transcript::Pointer,
 };
+use crate::widgets::percent;
 
 /// The lanes are drawn at this size and stretched to fit.
 const WIDTH: f64 = 1000.0;
 const HEIGHT: f64 = 100.0;
 
-fn percent(share: f64) -> String {
-    format!("{:.2}%", 100.0 * share)
-}
-
 #[component]
-pub fn Chart(pointer: Pointer) -> impl IntoView {
+pub fn Chart(pointer: Pointer, lane: Memo<Option<Lane>>) -> impl IntoView {
     let instrument = expect_context::<Instrument>();
     let axis = Memo::new(move |_| {
         instrument
@@ -51,16 +49,17 @@ pub fn Chart(pointer: Pointer) -> impl IntoView {
         let token = pointer.in_chart.get().or(pointer.in_text.get());
         let (left, width) = axis.read().place(token.or(instrument.selected.get())?);
         Some(
-            view! { <div class="cursor" style:left=percent(left) style:width=percent(width)></div> },
+            view! { <div class="cursor" style:left=percent(left, 2) style:width=percent(width, 2)></div> },
         )
     };
     let frame = format!("0 0 {WIDTH} {HEIGHT}");
     view! {
-        <div class="chart">
+        <div class="chart" class:three-lanes=move || lane.read().is_some()>
             <div class="lane-label">
                 <b>"Entropy"</b> <span>{move || format!("0 to {} nats", axis.read().most_entropy)}</span>
             </div>
             <div class="lane-label"><b>"⟨UN⟩"</b> <span>"0 to 1, √ scale"</span></div>
+            {move || lane.get().map(|lane| view! { <div class="lane-label"><b>{lane.name}</b> <span>{lane.range}</span></div> })}
             <div
                 class="lanes"
                 node_ref=lanes
@@ -74,7 +73,7 @@ pub fn Chart(pointer: Pointer) -> impl IntoView {
                     {path("entropy discarded", |paths| &paths.discarded_entropy)}
                 </svg>
                 <div class="un-lane">
-                    <svg viewBox=frame preserveAspectRatio="none" role="img" aria-label="The ⟨UN⟩ probability of each phrase">
+                    <svg viewBox=frame.clone() preserveAspectRatio="none" role="img" aria-label="The ⟨UN⟩ probability of each phrase">
                         {path("bands", |paths| &paths.bands)}
                         {path("stems", |paths| &paths.stems)}
                         {path("below", |paths| &paths.below)}
@@ -82,6 +81,10 @@ pub fn Chart(pointer: Pointer) -> impl IntoView {
                     </svg>
                     <Threshold />
                 </div>
+                <svg class="method-lane" viewBox=frame preserveAspectRatio="none" role="img" aria-label="What the method did at each token">
+                    {path("method", |paths| &paths.method_acted)}
+                    {path("method idle", |paths| &paths.method_idle)}
+                </svg>
                 {cursor}
             </div>
         </div>
@@ -134,7 +137,7 @@ fn Threshold() -> impl IntoView {
             aria-valuenow=move || tau.get()
             title="Drag to see which phrases would fail"
             node_ref=line
-            style:bottom=move || percent(rise(tau.get()))
+            style:bottom=move || percent(rise(tau.get()), 2)
             on:pointerdown=grab
             on:pointermove=drag
             on:keydown=nudge

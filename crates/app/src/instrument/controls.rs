@@ -1,7 +1,7 @@
 //! What to run next.
 
 use leptos::prelude::*;
-use trace::method::TAU;
+use trace::method::{BASE, TAU};
 
 use super::{Instrument, Work};
 use crate::{
@@ -26,7 +26,7 @@ pub fn Controls() -> impl IntoView {
         if key == "method" {
             instrument.preview_tau(instrument.threshold.get());
         }
-        if snaps.get() && (key == "method" || stops.run(key).is_some()) {
+        if snaps.get() && (["method", BASE.key].contains(&key) || stops.run(key).is_some()) {
             instrument.apply();
         }
     };
@@ -56,7 +56,7 @@ pub fn Controls() -> impl IntoView {
                 <button class="primary run" disabled=cannot_run>{label}</button>
                 <SettingsForm settings stops on_input=Callback::new(on_input) on_change=Callback::new(on_change) />
                 <p class="note" hidden=move || !snaps.get()>
-                    "Until the model is loaded, method, τ and temperature choose among recordings."
+                    "Until the model is loaded, method, base, τ and temperature choose among recordings."
                 </p>
             </form>
             <PastedCaption />

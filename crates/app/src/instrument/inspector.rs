@@ -1,14 +1,15 @@
 //! One token close up: what else the model might have said, and why it said this.
 
 use leptos::prelude::*;
-use trace::{Alternative, Detail, Event, Rule, View};
+use trace::{Alternative, Detail, Event, Insight, Rule, View};
 
 use super::{
     Instrument,
     picture::Framed,
     text::{passages, phrase_at, short, visible},
+    workings::{rival_name, workings},
 };
-use crate::widgets::{icon, meter, shapes};
+use crate::widgets::{self, icon, meter, shapes};
 
 #[derive(Clone, PartialEq)]
 struct Inspected {
@@ -53,7 +54,7 @@ fn card(instrument: Instrument, token: Inspected) -> impl IntoView {
     let detail = match token.detail {
         Some(detail) => choice(instrument, token.event, token.id, detail).into_any(),
         None => view! {
-            <p class="note">"A link leaves out the alternatives and the attention. A run file has them."</p>
+            <p class="note">"A link leaves out the alternatives, the attention and what the method did. A run file has them."</p>
         }
         .into_any(),
     };
@@ -75,48 +76,85 @@ fn card(instrument: Instrument, token: Inspected) -> impl IntoView {
 }
 
 fn choice(instrument: Instrument, event: usize, id: u32, detail: Detail) -> impl IntoView {
-    let row = move |alternative: Alternative| {
-        let probability = f64::from(alternative.probability);
-        let ends = alternative.bytes.is_empty();
-        let text = if ends {
-            "(end)".to_owned()
-        } else {
-            spelled(&alternative.text())
-        };
+    let settings = instrument
+        .run
+        .read_untracked()
+        .as_ref()
+        .map(|run| run.settings.clone());
+    let workings = workings(&detail, &settings.unwrap_or_default());
+    let contrast = match &detail.insight {
+        Some(Insight::Contrast {
+            rival,
+            rival_logs,
+            result,
+            ..
+        }) => Some((rival_name(rival), rival_logs, result)),
+        _ => None,
+    };
+    let row = |(place, alternative): (usize, &Alternative)| {
+        let (choice, probability) = (alternative.id, alternative.probability);
         let state = match (alternative.id == id, alternative.barred) {
             (true, _) => "chosen",
             (_, true) => "barred",
             _ => "",
+        };
+        let shares = match &contrast {
+            Some((_, rival_logs, result)) => {
+                let shares = [probability, rival_logs[place].exp(), result[place]];
+                view! { {shares.map(cell)} <span class="unseen">{state}</span> }.into_any()
+            }
+            None => view! {
+                {meter(move || probability.into())}
+                <span class="share">{percent(probability)}</span>
+                <span class="note">{state}</span>
+            }
+            .into_any(),
         };
         view! {
             <li>
                 <button
                     class=format!("alternative {state}")
                     title="Continue from here"
-                    disabled=ends
-                    on:click=move |_| continue_from(instrument, event, alternative.id)
+                    disabled=alternative.bytes.is_empty()
+                    on:click=move |_| continue_from(instrument, event, choice)
                 >
-                    <span class="word">{text}</span>
-                    {meter(move || probability)}
-                    <span class="share">{percent(alternative.probability)}</span>
-                    <span class="note">{state}</span>
+                    <span class="word">{spelled(alternative)}</span> {shares}
                 </button>
             </li>
         }
     };
+    let headings = contrast.as_ref().map(|(rival, ..)| {
+        view! { <p class="headings note"><span>"Model"</span> <span>{rival.clone()}</span> <span>"Result"</span></p> }
+    });
     view! {
         <p class="rule">{rule(&detail)}</p>
-        <ol class="alternatives" aria-label="The likeliest tokens">
-            {detail.alternatives.into_iter().map(row).collect_view()}
+        {workings}
+        {headings}
+        <ol class="alternatives" class:contrasted=contrast.is_some() aria-label="The likeliest tokens">
+            {detail.alternatives.iter().enumerate().map(row).collect_view()}
         </ol>
         <p class="note">"Choose one to continue from there. The shares are before temperature."</p>
         <Framed />
     }
 }
 
+/// A share over a bar of its length.
+fn cell(share: f32) -> impl IntoView {
+    let text = if share == 0.0 {
+        "0".to_owned()
+    } else {
+        percent(share)
+    };
+    view! { <span class="share cell" style:background-size=widgets::percent(share.into(), 0)>{text}</span> }
+}
+
 fn rule(detail: &Detail) -> String {
     let standing = format!("number {} at {}", detail.rank, percent(detail.probability));
+    let is_contrast = matches!(detail.insight, Some(Insight::Contrast { .. }));
     match detail.rule {
+        Rule::Likeliest if is_contrast => {
+            format!("Taken as the best after the contrast. For the model it was {standing}.")
+        }
         Rule::Likeliest if detail.rank == 1 => "Taken because it is the likeliest.".to_owned(),
         Rule::Likeliest => format!("Taken as the likeliest that was not barred: {standing}."),
         Rule::Drawn { temperature, draw } => format!(
@@ -132,15 +170,17 @@ fn rule(detail: &Detail) -> String {
 }
 
 /// A hyphen marks a token that goes on with the word before it.
-fn spelled(text: &str) -> String {
+pub fn spelled(alternative: &Alternative) -> String {
+    let text = alternative.text();
     match text.trim_matches(' ') {
+        _ if text.is_empty() => "(end)".to_owned(),
         "" => "(space)".to_owned(),
         word if text.starts_with(char::is_alphanumeric) => format!("-{word}"),
         word => visible(word),
     }
 }
 
-fn percent(probability: f32) -> String {
+pub fn percent(probability: f32) -> String {
     match 100.0 * probability {
         share if share < 0.05 => "<0.1%".to_owned(),
         share => format!("{share:.1}%"),

@@ -5,14 +5,14 @@ use std::cell::Cell;
 use gloo_timers::callback::Timeout;
 use leptos::prelude::*;
 use trace::{
-    End, EndReason, Event, Fingerprint, Method, Picture, Run, Settings, Verdict,
+    End, EndReason, Event, Method, Run, Settings, Verdict,
     protocol::{Caption, Check, Failure, FailureKind, Input, Reproduce},
     score::Score,
 };
 use wasm_bindgen_futures::spawn_local;
 
-use super::{Instrument, Origin, Subject, Work};
-use crate::{browser, route::Route};
+use super::{Instrument, Origin, Work};
+use crate::{browser, route::Route, subject::written};
 
 /// A live run is drawn this often. Drawing each token would take a core from the model.
 const REDRAW_MS: u32 = 160;
@@ -31,7 +31,7 @@ impl Instrument {
     pub(super) fn check(self, text: String) {
         self.with_model(async move {
             let controls = self.settings.get();
-            let picture = self.start_run(Settings::new(Method::Greedy)).await?;
+            let (_, picture) = self.start_run(&Settings::new(Method::Greedy)).await?;
             self.settings.set(controls);
             let checked = self
                 .model
@@ -67,7 +67,7 @@ impl Instrument {
                 return Ok(());
             };
             self.work.set(Some(Work::Reproducing));
-            let picture = input(&subject).await?;
+            let picture = subject.input().await?;
             let call = Reproduce {
                 picture,
                 run: Box::new(run.clone()),
@@ -108,9 +108,7 @@ impl Instrument {
     }
 
     pub(super) async fn write(self, settings: Settings) -> Result<(), String> {
-        settings.validate().map_err(|error| error.to_string())?;
-        let settings = settings.resolved(self.model.ready().and_then(|ready| ready.loaded.tau));
-        let picture = self.start_run(settings.clone()).await?;
+        let (settings, picture) = self.start_run(&settings).await?;
         let timing = self
             .model
             .ask(Caption { picture, settings }, |event| self.append(event))
@@ -125,29 +123,16 @@ impl Instrument {
         self.finish_run(timing).await
     }
 
-    async fn start_run(self, settings: Settings) -> Result<Input, String> {
+    /// Gives the settings with their defaults written out, and the picture.
+    async fn start_run(self, settings: &Settings) -> Result<(Settings, Input), String> {
         let subject = self.subject.get().ok_or("Choose a picture first.")?;
-        let source = self
-            .model
-            .ready()
-            .ok_or("No model is loaded.")?
-            .loaded
-            .source;
-        let input = input(&subject).await?;
-        let picture = match subject {
-            Subject::Gallery(photograph) => Picture::Gallery {
-                id: photograph.id.clone(),
-                hash: Fingerprint::of(&input.file),
-            },
-            Subject::Own(jpeg) => Picture::Own {
-                jpeg: jpeg.to_vec(),
-            },
-        };
-        self.show(Run::new(picture, source, settings), Origin::Live)?;
+        let (run, input) = subject.new_run(self.model, settings).await?;
+        let settings = run.settings.clone();
+        self.show(run, Origin::Live)?;
         self.work.set(Some(Work::Writing));
         self.player.playing.set(true);
         self.record(Route::push);
-        Ok(input)
+        Ok((settings, input))
     }
 
     fn append(self, event: Event) {
@@ -173,11 +158,7 @@ impl Instrument {
         self.run.update(|shown| {
             shown.take_if(|run| run.events.is_empty());
             if let Some(run) = shown.as_mut().filter(|run| run.decoder_steps().is_none()) {
-                let tokens = run
-                    .events
-                    .iter()
-                    .filter(|event| matches!(event, Event::Token(_)));
-                let (reason, decoder_steps) = (EndReason::Stopped, tokens.count());
+                let (reason, decoder_steps) = (EndReason::Stopped, written(run));
                 run.events.push(Event::End(End {
                     reason,
                     decoder_steps,
@@ -237,13 +218,6 @@ impl Instrument {
 /// Whether every token of the run was given, as those of a pasted caption are.
 pub fn is_pasted(run: &Run) -> bool {
     run.settings.prefix.len() == run.settings.max_tokens
-}
-
-async fn input(subject: &Subject) -> Result<Input, String> {
-    Ok(Input {
-        file: subject.bytes().await?,
-        in_gallery: matches!(subject, Subject::Gallery(_)),
-    })
 }
 
 /// `None` for a failure that needs no message: the visitor stopped the call, or the model's own

@@ -1,20 +1,17 @@
 //! Bringing pictures and runs onto the instrument.
 
 use leptos::prelude::*;
-use trace::{
-    Run,
-    protocol::{FailureKind, Prepare},
-};
+use trace::Run;
 
-use super::{Instrument, Origin, Own, Subject, Work};
-use crate::{browser, engine, raster, route::Route};
+use super::{Instrument, Origin, Own, Work};
+use crate::{browser, gallery, route::Route, subject::Subject};
 
 impl Instrument {
     /// The visitor has chosen a picture.
     pub(super) fn pick(self, subject: Subject) {
         self.notice.clear();
         self.begin(async move {
-            if matches!(subject, Subject::Own(_)) && self.return_to_own()? {
+            if subject.is_own() && self.return_to_own()? {
                 self.record(Route::push);
                 return Ok(());
             }
@@ -72,15 +69,25 @@ impl Instrument {
         file: &str,
         name: Option<&'static str>,
     ) -> Result<(), String> {
-        let bytes = browser::fetch(&format!("recordings/{file}")).await?;
-        let run = trace::recordings::open(&bytes)
-            .map_err(|error| format!("Could not open {file}: {error}"))?;
-        self.show(run, Origin::Recording(name))
+        self.show(gallery::recording(file).await?, Origin::Recording(name))
     }
 
-    pub(super) fn show_received(self, run: Run) -> Result<(), String> {
+    /// Takes over a run from another view, which Explore then opens on.
+    pub fn adopt(self, run: Run, origin: Origin) {
+        self.begin(async move {
+            self.show_whole(run, origin)?;
+            _ = window()
+                .location()
+                .set_hash(&Route::new("explore").fragment());
+            window().scroll_to_with_x_and_y(0.0, 0.0);
+            Ok(())
+        });
+    }
+
+    /// Shows a run with the reference that it was scored against.
+    pub(super) fn show_whole(self, run: Run, origin: Origin) -> Result<(), String> {
         let reference = run.reference.clone();
-        self.show(run, Origin::Received)?;
+        self.show(run, origin)?;
         self.reference.set(reference);
         Ok(())
     }
@@ -92,11 +99,8 @@ impl Instrument {
             Some(Own {
                 run: Some((run, origin)),
                 ..
-            }) => {
-                self.show_received(run)?;
-                self.origin.set(origin);
-            }
-            Some(Own { jpeg, .. }) => self.show_subject(Subject::Own(jpeg)),
+            }) => self.show_whole(run, origin)?,
+            Some(Own { subject, .. }) => self.show_subject(subject),
             None => return Ok(false),
         }
         Ok(true)
@@ -113,32 +117,15 @@ impl Instrument {
             let bytes = browser::read(&file).await?;
             if trace::file::holds_run(&bytes) {
                 let run = trace::file::open(&bytes).map_err(|error| failed(error.to_string()))?;
-                self.show_received(run)?;
+                self.show_whole(run, Origin::Received)?;
                 self.record(Route::push);
                 return Ok(());
             }
             self.work.set(Some(Work::Preparing));
-            let jpeg = prepare(&file, bytes).await.map_err(failed)?;
-            self.show_subject(Subject::Own(jpeg.into()));
+            self.show_subject(Subject::prepare(&file, bytes).await?);
             self.record(Route::push);
             self.caption(self.settings.get());
             Ok(())
         });
     }
-}
-
-/// The JPEG that the model is given. The browser gets a try at what Rust cannot decode.
-async fn prepare(file: &gloo_file::File, bytes: Vec<u8>) -> Result<Vec<u8>, String> {
-    let ask = |file| engine::ask(Prepare { file }, |_| ());
-    let prepared = match ask(bytes).await {
-        Err(failure) if failure.kind == FailureKind::Picture => {
-            let url = gloo_file::ObjectUrl::from(file.clone());
-            match raster::png(&url, 1024, 1024).await {
-                Ok(png) => ask(png).await,
-                Err(_) => Err(failure),
-            }
-        }
-        prepared => prepared,
-    };
-    prepared.map_err(|failure| failure.message)
 }

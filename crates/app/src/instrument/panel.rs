@@ -7,40 +7,65 @@ use super::{
     Instrument, Origin, Work,
     chart::Chart,
     controls::Controls,
+    insight::Lane,
     inspector::Inspector,
     live::is_pasted,
     narration::Narration,
-    picture::{DropZone, Figure, Picker},
+    picture::Figure,
     player::Transport,
     scoring::Scoring,
     text::HEAT_STEPS,
     transcript::{Pointer, Transcript},
 };
-use crate::{model::device_label, notice::sentence};
+use crate::{
+    model::device_label,
+    notice::sentence,
+    picker::{DropZone, Picker},
+    probes::Probes,
+    settings_form::short_name,
+};
 
 #[component]
 pub fn InstrumentPanel() -> impl IntoView {
     let instrument = expect_context::<Instrument>();
     let shows = move |part| move || instrument.shows(part);
     let has_run = Memo::new(move |_| instrument.run.read().is_some());
+    let Instrument {
+        gallery, subject, ..
+    } = instrument;
+    let own = Memo::new(move |_| instrument.own_subject());
+    let on_pick = Callback::new(move |subject| instrument.pick(subject));
+    let on_files = Callback::new(move |(files,)| instrument.open_files(files));
+    let run = Callback::new(move |()| instrument.run.get());
+    let probes_open = Signal::derive(move || instrument.arrived.read().get("probes").is_some());
     view! {
         <div class="instrument-room">
             <div class="instrument">
                 <div class="side">
                     <Figure />
                     <Inspector />
-                    <Show when=shows("gallery")><Picker /></Show>
+                    <Show when=shows("gallery")>
+                        <Picker gallery chosen=subject own label="Open a picture or run" on_pick on_files />
+                    </Show>
                     <Show when=shows("controls")><Controls /></Show>
                 </div>
                 <div class="centre">
-                    <section class="answer card" aria-label="The run" aria-busy=move || instrument.work.get().is_some().to_string()>
+                    <section
+                        class="answer card"
+                        aria-label="The run"
+                        aria-busy=move || instrument.work.get().is_some().to_string()
+                        hidden=move || !instrument.shows("caption")
+                    >
                         <Show when=move || has_run.get() fallback=Empty><Answer /></Show>
                     </section>
                     <Show when=shows("score")><Scoring /></Show>
+                    <Show when=shows("probes")>
+                        <Probes gallery subject run run_name="the run on show" open=probes_open />
+                    </Show>
                 </div>
             </div>
         </div>
-        <DropZone />
+        <DropZone label="Drop a picture or a run" on_files />
     }
 }
 
@@ -80,10 +105,9 @@ fn Answer() -> impl IntoView {
     };
     let origin = move || match instrument.origin.get() {
         _ if instrument.work.get() == Some(Work::Preparing) => "Reading the picture…",
-        Origin::Recording(_) => "Recording",
-        Origin::Live => "Live on this device",
-        Origin::Received => "Shared run",
+        origin => origin.label(),
     };
+    let lane = Memo::new(move |_| instrument.with_run(Lane::of));
     view! {
         <div class="row spread">
             <h2>{about(heading)}</h2>
@@ -93,8 +117,8 @@ fn Answer() -> impl IntoView {
         <Transcript pointer discarded />
         <Narration />
         <Show when=move || instrument.shows("playback")><Transport /></Show>
-        <Show when=move || instrument.shows("chart")><Chart pointer /></Show>
-        <Legend discarded />
+        <Show when=move || instrument.shows("chart")><Chart pointer lane /></Show>
+        <Legend discarded lane />
         <p class="note source">{about(|run| un_source(run).to_owned())}</p>
     }
 }
@@ -110,9 +134,13 @@ pub fn heading(run: &Run) -> String {
 pub fn provenance(run: &Run) -> String {
     let (source, device) = (&run.source, device_label(&run.source.device));
     let machine = format!("{} · {device}, {}", source.model, source.precision);
+    let (method, base) = (run.settings.method, run.settings.base());
     match is_pasted(run) {
         true => machine,
-        false => format!("{} · {machine}", run.settings.method.label()),
+        false if base != method => {
+            format!("{} over {} · {machine}", method.label(), short_name(base))
+        }
+        false => format!("{} · {machine}", method.label()),
     }
 }
 
@@ -151,13 +179,14 @@ fn Reproduction() -> impl IntoView {
 }
 
 #[component]
-fn Legend(discarded: RwSignal<bool>) -> impl IntoView {
+fn Legend(discarded: RwSignal<bool>, lane: Memo<Option<Lane>>) -> impl IntoView {
     let shades = (0..=HEAT_STEPS.len()).map(|heat| view! { <i class=format!("heat-{heat}")></i> });
     view! {
         <div class="legend row note">
             <span>"Entropy: sure " <span class="shades">{shades.collect_view()}</span> " unsure"</span>
             <span><span class="token passed">"✓ passed"</span></span>
             <span><span class="token flagged">"? above τ"</span></span>
+            {move || lane.get().map(|lane| view! { <span><span class="acted">{lane.legend}</span></span> })}
             <label class="choice">
                 <input type="checkbox" bind:checked=discarded />
                 <span class="token gone rejected">"✗ taken back"</span>

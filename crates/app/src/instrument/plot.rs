@@ -1,11 +1,11 @@
 //! The chart's geometry, for the page and the exported figure alike. Tokens run left to right in
 //! the order written, discarded ones included, so nothing moves while the playhead does.
 
-use std::fmt::Write;
+use std::fmt::{self, Write};
 
 use trace::{Cause, CutReason, Event, Run, View};
 
-use super::text::passages;
+use super::{insight::Bar, text::passages};
 
 /// A short answer does not stretch to the full width.
 const LEAST_SLOTS: usize = 32;
@@ -15,12 +15,14 @@ const LEAST_SLOTS: usize = 32;
 pub struct Axis {
     /// The index of each token's event.
     tokens: Vec<usize>,
+    /// What the method did at each of them.
+    bars: Vec<Option<Bar>>,
     slots: usize,
     /// The top of the entropy scale, in nats.
     pub most_entropy: f32,
 }
 
-/// SVG path data for two lanes of one size.
+/// SVG path data for lanes of one size.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Paths {
     pub kept_entropy: String,
@@ -31,6 +33,9 @@ pub struct Paths {
     /// Lines of no length, which their caps make round dots and squares.
     pub below: String,
     pub above: String,
+    /// The method's lane: where it departed from plain decoding, and where it did not.
+    pub method_acted: String,
+    pub method_idle: String,
 }
 
 impl Axis {
@@ -42,6 +47,7 @@ impl Axis {
         for (index, event) in run.events.iter().enumerate() {
             if let Event::Token(token) = event {
                 axis.tokens.push(index);
+                axis.bars.push(Bar::at(&run.events, index));
                 axis.most_entropy = axis.most_entropy.max(token.entropy.ceil());
             }
         }
@@ -56,10 +62,11 @@ impl Axis {
     /// A token's left edge and width, as shares of the chart's width.
     pub fn place(&self, event: usize) -> (f64, f64) {
         let width = 1.0 / self.slots as f64;
-        (
-            self.tokens.partition_point(|&token| token < event) as f64 * width,
-            width,
-        )
+        (self.slot(event) as f64 * width, width)
+    }
+
+    fn slot(&self, event: usize) -> usize {
+        self.tokens.partition_point(|&token| token < event)
     }
 
     pub fn token_at(&self, share: f64) -> Option<usize> {
@@ -73,11 +80,8 @@ impl Axis {
         let slot = width / self.slots as f64;
         let left = |event| self.place(event).0 * width;
         let bar = |path: &mut String, x: f64, wide: f64, share: f64| {
-            _ = write!(
-                path,
-                "M{x:.1} {height}v{:.1}h{wide:.2}V{height}z",
-                -share * height
-            );
+            let [x, top, wide, foot] = [x, (1.0 - share) * height, wide, height].map(Fixed);
+            _ = write!(path, "M{x} {foot}V{top}h{wide}V{foot}z");
         };
         for (index, passage) in passages(view).enumerate() {
             let bars = match index {
@@ -86,21 +90,35 @@ impl Axis {
             };
             for token in &passage.tokens {
                 let share = f64::from(token.entropy / self.most_entropy).max(0.015);
-                bar(bars, left(token.event) + 0.12 * slot, 0.76 * slot, share);
+                let x = left(token.event) + 0.12 * slot;
+                bar(bars, x, 0.76 * slot, share);
+                if let Some(&Some(Bar { height, acted })) = self.bars.get(self.slot(token.event)) {
+                    let bars = if acted {
+                        &mut paths.method_acted
+                    } else {
+                        &mut paths.method_idle
+                    };
+                    bar(bars, x, 0.76 * slot, f64::from(height).max(0.04));
+                }
             }
             for phrase in &passage.phrases {
                 let Some(last) = passage.tokens[phrase.tokens.clone()].last() else {
                     continue;
                 };
                 let un = f64::from(phrase.un);
-                let (x, y) = (left(last.event) + slot / 2.0, (1.0 - rise(un)) * height);
+                let [x, y, foot] = [
+                    left(last.event) + slot / 2.0,
+                    (1.0 - rise(un)) * height,
+                    height,
+                ]
+                .map(Fixed);
                 let dots = if un > tau {
                     &mut paths.above
                 } else {
                     &mut paths.below
                 };
-                _ = write!(dots, "M{x:.1} {y:.1}h.01");
-                _ = write!(paths.stems, "M{x:.1} {y:.1}V{height}");
+                _ = write!(dots, "M{x} {y}h.01");
+                _ = write!(paths.stems, "M{x} {y}V{foot}");
             }
         }
         for gone in &view.discarded {
@@ -113,6 +131,17 @@ impl Axis {
             }
         }
         paths
+    }
+}
+
+/// A length with two decimals. A long run has thousands in each frame, and formatting them as
+/// floats would take most of it.
+struct Fixed(f64);
+
+impl fmt::Display for Fixed {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let hundredths = (self.0 * 100.0 + 0.5) as u32;
+        write!(f, "{}.{:02}", hundredths / 100, hundredths % 100)
     }
 }
 

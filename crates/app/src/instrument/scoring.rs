@@ -3,8 +3,8 @@
 use leptos::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
-use super::{Instrument, Subject, Work};
-use crate::{evaluate::explained::Explained, score_panel::ScorePanel};
+use super::{Instrument, Work};
+use crate::{evaluate::explained::Explained, score_panel::ScorePanel, subject::Subject};
 
 #[component]
 pub fn Scoring() -> impl IntoView {

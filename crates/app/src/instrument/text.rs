@@ -1,6 +1,10 @@
 //! A view laid out as a flat list of pieces, for the page and the exported figure alike.
 
-use trace::{Cause, CutReason, Discarded, Outcome, Passage, RewindReason, ShownPhrase, View};
+use trace::{
+    Cause, CutReason, Discarded, Event, Outcome, Passage, RewindReason, ShownPhrase, View,
+};
+
+use super::insight::Bar;
 
 /// The entropies, in nats, at which a token's shade deepens.
 pub const HEAT_STEPS: [f32; 5] = [0.5, 1.0, 2.0, 3.0, 4.0];
@@ -21,8 +25,13 @@ pub struct Piece {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
-    /// `heat` counts the [`HEAT_STEPS`] reached. `opens` marks a phrase's first token.
-    Token { heat: usize, opens: bool },
+    /// `heat` counts the [`HEAT_STEPS`] reached. `opens` marks a phrase's first token, and
+    /// `acted` one at which the method departed from plain decoding.
+    Token {
+        heat: usize,
+        opens: bool,
+        acted: bool,
+    },
     /// A phrase's ⟨UN⟩, after its last token.
     Mark,
     /// Why the text before it was removed.
@@ -66,23 +75,31 @@ impl Judgement {
 }
 
 /// The kept text, with each discarded attempt where it branched.
-pub fn pieces(view: &View, tau: f64) -> Vec<Piece> {
+pub fn pieces(events: &[Event], view: &View, tau: f64) -> Vec<Piece> {
     let mut pieces = Vec::new();
     let mut discarded = view.discarded.iter().peekable();
     for position in 0..=view.kept.tokens.len() {
         while let Some(gone) = discarded.next_if(|gone| gone.at <= position) {
             for position in 0..gone.passage.tokens.len() {
-                push_token(&mut pieces, &gone.passage, position, tau, Some(gone.event));
+                push_token(
+                    &mut pieces,
+                    events,
+                    &gone.passage,
+                    position,
+                    tau,
+                    Some(gone.event),
+                );
             }
             pieces.extend(note(gone));
         }
-        push_token(&mut pieces, &view.kept, position, tau, None);
+        push_token(&mut pieces, events, &view.kept, position, tau, None);
     }
     pieces
 }
 
 fn push_token(
     pieces: &mut Vec<Piece>,
+    events: &[Event],
     passage: &Passage,
     position: usize,
     tau: f64,
@@ -98,6 +115,7 @@ fn push_token(
         kind: Kind::Token {
             heat: HEAT_STEPS.partition_point(|&step| step <= token.entropy),
             opens: phrase.is_some_and(|phrase| phrase.tokens.start == position),
+            acted: Bar::at(events, token.event).is_some_and(|bar| bar.acted),
         },
         event: token.event,
         text: visible(token.text.trim_start_matches(' ')),

@@ -1,6 +1,8 @@
 //! The answer as it is written: tokens shaded by entropy, phrases with their ⟨UN⟩, and what was
 //! taken back.
 
+use std::sync::Arc;
+
 use leptos::{ev, html, prelude::*};
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement};
@@ -9,6 +11,10 @@ use super::{
     Instrument,
     text::{self, Judgement, Kind, Piece},
 };
+
+/// A long answer is broken into blocks of about this many pieces. The browser lays out only the
+/// block that changes, so a frame costs the same at any length.
+const BLOCK: usize = 240;
 
 /// The token under the pointer, by its event, in each of the two linked displays.
 #[derive(Clone, Copy, Default)]
@@ -34,13 +40,16 @@ pub fn Transcript(pointer: Pointer, discarded: RwSignal<bool>) -> impl IntoView 
     } = instrument;
     let node = NodeRef::<html::Div>::new();
     let pieces = Memo::new(move |_| {
-        let mut pieces = text::pieces(&instrument.view.read(), instrument.threshold.get());
+        let (view, tau) = (instrument.view.read(), instrument.threshold.get());
+        let mut pieces = instrument
+            .with_run(|run| Some(text::pieces(&run.events, &view, tau)))
+            .unwrap_or_default();
         let discarded = discarded.get();
         pieces.retain(|piece| discarded || piece.removed.is_none());
         pieces
     });
     let pointed = Memo::new(move |_| pointer.in_chart.get());
-    let shown = move || {
+    let blocks = Memo::new(move |_| {
         let marked = [selected.get(), pointed.get()];
         let last = player.playhead.get().checked_sub(1);
         let show = |piece: Piece| Shown {
@@ -48,13 +57,24 @@ pub fn Transcript(pointer: Pointer, discarded: RwSignal<bool>) -> impl IntoView 
             just_removed: piece.removed.is_some() && piece.removed == last,
             piece,
         };
-        pieces.get().into_iter().map(show).collect::<Vec<_>>()
+        blocks(pieces.get().into_iter().map(show))
+    });
+    let count = Memo::new(move |_| blocks.read().len());
+    let block = move |index: usize| {
+        let shown = Memo::new(move |_| blocks.read().get(index).cloned().unwrap_or_default());
+        let has_ended = move || index + 1 < count.get() || instrument.view.read().end.is_some();
+        view! {
+            <p>
+                <For each=move || shown.read().to_vec() key=Shown::clone children=element />
+                <span class="caret" hidden=has_ended></span>
+            </p>
+        }
     };
     Effect::new(move || {
         let follows = player.playing.get() || !player.at_end();
         let target = match selected.get() {
             Some(_) if !player.playing.get() => ".marked",
-            _ if follows => ".caret",
+            _ if follows => ".caret:not([hidden])",
             _ => return,
         };
         pieces.track();
@@ -99,10 +119,23 @@ pub fn Transcript(pointer: Pointer, discarded: RwSignal<bool>) -> impl IntoView 
             on:mouseleave=move |_| pointer.in_text.set(None)
             on:keydown=move_selection
         >
-            <For each=shown key=Shown::clone children=element />
-            <span class="caret" hidden=move || instrument.view.read().end.is_some()></span>
+            <For each=move || 0..count.get() key=|&index| index children=block />
         </div>
     }
+}
+
+/// Breaks only after a sentence. The last block may be empty, and holds the caret.
+fn blocks(pieces: impl Iterator<Item = Shown>) -> Vec<Arc<[Shown]>> {
+    let (mut blocks, mut block) = (Vec::new(), Vec::new());
+    for shown in pieces {
+        let ends_sentence = shown.piece.removed.is_none() && shown.piece.text.ends_with(['.', '¶']);
+        block.push(shown);
+        if ends_sentence && block.len() >= BLOCK {
+            blocks.push(std::mem::take(&mut block).into());
+        }
+    }
+    blocks.push(block.into());
+    blocks
 }
 
 fn element(
@@ -121,13 +154,13 @@ fn element(
     let space = if piece.spaced { " " } else { "" };
     let class = |kind| format!("{kind} {state} {judgement}");
     match piece.kind {
-        Kind::Token { heat, opens } => {
+        Kind::Token { heat, opens, acted } => {
             let (before, inside) = if opens { (space, "") } else { ("", space) };
             view! {
                 {(!before.is_empty()).then_some(before)}
                 <span class=class("token") data-event=piece.event role=piece.removed.map(|_| "deletion")>
                     {(!inside.is_empty()).then_some(inside)}
-                    <span class=format!("heat-{heat}") class:marked=marked>
+                    <span class=format!("heat-{heat}") class:marked=marked class:acted=acted>
                         {(!piece.text.is_empty()).then_some(piece.text)}
                     </span>
                 </span>

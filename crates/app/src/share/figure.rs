@@ -9,13 +9,15 @@ use web_sys::CanvasRenderingContext2d;
 use crate::{
     browser::data_url,
     instrument::{
-        Subject, heading,
+        heading,
+        insight::Lane,
         plot::{Axis, rise},
         provenance,
         text::{self, Judgement, Kind, Piece, short},
         un_source,
     },
     raster,
+    subject::Subject,
 };
 
 pub const MEDIA_TYPE: &str = "image/svg+xml";
@@ -36,6 +38,7 @@ const PASS: &str = "#0c5c99";
 const DOUBT: &str = "#a82616";
 const DOUBT_WASH: &str = "#fceae6";
 const HEAT: &str = "#f5b72e";
+const METHOD: &str = "#6b3fa0";
 const HEAT_LINE: &str = "#b97f00";
 
 /// A size and a family.
@@ -72,7 +75,7 @@ pub fn draw(
         TEXT_LEFT,
         MARGIN + 10.0,
     );
-    let bottom = sheet.caption(&text::pieces(view, tau), top + 20.0);
+    let bottom = sheet.caption(&text::pieces(&run.events, view, tau), top + 20.0);
     let mut y = sheet.chart(run, view, tau, bottom.max(MARGIN + PICTURE) + MARGIN) + MARGIN;
     if let Some(score) = run.score.as_ref().filter(|_| view.end.is_some()) {
         let [p, r, f] = [score.precision, score.recall, score.f].map(|share| 100.0 * share);
@@ -80,8 +83,13 @@ pub fn draw(
             format!("HalFscore, an offline estimate: precision {p:.0}, recall {r:.0}, F {f:.0}.");
         y = sheet.small_print(&words, MARGIN, y);
     }
+    let lined = Lane::of(run).map(|lane| format!("A line over a token: {}. ", lane.legend));
     y = sheet.small_print(
-        &format!("Deeper shades are higher entropy. {}", un_source(run)),
+        &format!(
+            "Deeper shades are higher entropy. {}{}",
+            lined.unwrap_or_default(),
+            un_source(run)
+        ),
         MARGIN,
         y,
     );
@@ -201,9 +209,12 @@ impl Sheet {
                 self.text(&piece.text, x, y, BODY, SOFT);
                 self.stroke(&rule(left, -6.0), DOUBT, "");
             }
-            Kind::Token { heat, .. } => {
+            Kind::Token { heat, acted, .. } => {
                 self.fill(&block(x), HEAT, [0.0, 0.07, 0.16, 0.29, 0.48, 0.8][heat]);
                 self.text(&piece.text, x, y, BODY, INK);
+                if acted {
+                    self.stroke(&rule(x, -19.0), METHOD, r#"stroke-width="2""#);
+                }
                 let line = rule(left, 7.0);
                 match piece.judgement {
                     Some(Judgement::Passed) => self.stroke(&line, colour, ""),
@@ -260,7 +271,15 @@ impl Sheet {
                 );
             },
         );
-        lower + LANE
+        let Some(lane) = Lane::of(run) else {
+            return lower + LANE;
+        };
+        let lowest = lower + LANE + 16.0;
+        self.lane(lane.name, lane.range, lowest, "", |sheet| {
+            sheet.fill(&paths.method_acted, METHOD, 1.0);
+            sheet.fill(&paths.method_idle, METHOD, 0.35);
+        });
+        lowest + LANE
     }
 
     fn lane(

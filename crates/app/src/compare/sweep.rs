@@ -1,0 +1,358 @@
+//! The trade-off on one picture, as τ or the temperature moves.
+
+use leptos::prelude::*;
+use trace::{
+    Method, Run, Settings, link,
+    method::{TAU, TEMPERATURE},
+};
+
+use super::{
+    Comparison, LETTERS,
+    scatter::{Dot, scatter},
+    table::name,
+    work::Done,
+};
+use crate::{
+    gallery,
+    instrument::{Origin, text::short},
+    route::{Route, unopenable},
+    settings_form::first_settings,
+};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Knob {
+    Tau,
+    Temperature,
+}
+
+/// What one caption says, and how much of that is doubtful, by two judges. Each pair is (x, y).
+#[derive(Clone, Copy)]
+struct Spot {
+    /// Of the knob.
+    value: f64,
+    /// Recall, and 100 minus precision.
+    by_reference: Option<[f64; 2]>,
+    /// The number of kept phrases, and their mean ⟨UN⟩ out of 100.
+    by_verifier: [f64; 2],
+}
+
+#[derive(Clone)]
+pub struct Curve {
+    origin: Origin,
+    /// Its prompt, seed and budget.
+    settings: Settings,
+    spots: Vec<Spot>,
+    /// The runs behind a live curve, to score again.
+    runs: Vec<Run>,
+}
+
+impl Knob {
+    const ALL: [Self; 2] = [Self::Tau, Self::Temperature];
+
+    pub fn named(key: &str) -> Result<Self, String> {
+        let found = Self::ALL.into_iter().find(|knob| knob.key() == key);
+        found.ok_or_else(|| unopenable("only tau or temperature can be swept"))
+    }
+
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Tau => TAU.key,
+            Self::Temperature => TEMPERATURE.key,
+        }
+    }
+
+    fn sign(self) -> &'static str {
+        match self {
+            Self::Tau => "τ",
+            Self::Temperature => "T",
+        }
+    }
+
+    fn method(self) -> Method {
+        match self {
+            Self::Tau => Method::Reverse,
+            Self::Temperature => Method::Sample,
+        }
+    }
+
+    /// The values that a live sweep tries. At the first, the method is greedy decoding.
+    fn values(self) -> [f64; 6] {
+        match self {
+            Self::Tau => [1.0, 0.5, 0.3, 0.2, 0.1, 0.05],
+            Self::Temperature => [0.0, 0.3, 0.5, 0.7, 1.0, 1.3],
+        }
+    }
+
+    fn settings(self, value: f64) -> Settings {
+        let mut settings = first_settings();
+        if value == self.values()[0] {
+            settings.set_method(Method::Greedy);
+        } else {
+            settings.set_method(self.method());
+            settings.values.insert(self.key().to_owned(), value);
+        }
+        settings
+    }
+}
+
+impl Spot {
+    fn of(run: &Run, value: f64) -> Self {
+        let phrases = run.view().kept.phrases;
+        let doubt: f32 = phrases.iter().map(|phrase| phrase.un).sum();
+        let count = phrases.len() as f64;
+        Self {
+            value,
+            by_reference: run
+                .score
+                .as_ref()
+                .map(|score| [100.0 * score.recall, 100.0 - 100.0 * score.precision]),
+            by_verifier: [count, 100.0 * f64::from(doubt) / count.max(1.0)],
+        }
+    }
+
+    fn at(self, by_reference: bool) -> Option<[f64; 2]> {
+        if by_reference {
+            self.by_reference
+        } else {
+            Some(self.by_verifier)
+        }
+    }
+}
+
+impl Curve {
+    /// A line of numbers for each spot.
+    pub fn pack(&self) -> String {
+        let line = |spot: &Spot| {
+            let numbers = [spot.value]
+                .into_iter()
+                .chain(spot.by_verifier)
+                .chain(spot.by_reference.into_iter().flatten());
+            numbers.map(short).collect::<Vec<_>>().join(" ")
+        };
+        link::pack_text(&self.spots.iter().map(line).collect::<Vec<_>>().join("\n"))
+    }
+
+    pub fn unpack(packed: &str, settings: &Settings) -> Result<Self, String> {
+        const MOST_SPOTS: usize = 32;
+        let number = |text: &str| {
+            text.parse()
+                .ok()
+                .filter(|number| (0.0..=2048.0).contains(number))
+        };
+        let spot = |line: &str| {
+            let numbers: Vec<f64> = line.split(' ').map(number).collect::<Option<_>>()?;
+            let (&[value, count, doubt], rest) = numbers.split_first_chunk()?;
+            Some(Spot {
+                value,
+                by_verifier: [count, doubt],
+                by_reference: rest.first_chunk().copied(),
+            })
+        };
+        let text = link::unpack_text(packed).map_err(|error| error.to_string())?;
+        let spots: Option<_> = text.lines().take(MOST_SPOTS).map(spot).collect();
+        Ok(Self {
+            origin: Origin::Received,
+            settings: settings.clone(),
+            spots: spots.ok_or("its curve is not valid")?,
+            runs: Vec::new(),
+        })
+    }
+}
+
+impl Comparison {
+    pub(super) async fn sweep_recordings(self) -> Done {
+        let (knob, recordings) = (self.knob.get(), &self.gallery.recordings);
+        let id = self.subject.get().map_or("", |subject| subject.id());
+        if self
+            .curve
+            .read()
+            .as_ref()
+            .is_some_and(|curve| matches!(curve.origin, Origin::Recording(_)))
+        {
+            return Ok(());
+        }
+        let mut values = recordings.values(knob.method(), knob.key());
+        if knob == Knob::Tau {
+            values.reverse();
+        }
+        let mut spots = Vec::new();
+        for value in [knob.values()[0]].into_iter().chain(values) {
+            let Some(file) = recordings.nearest(id, &knob.settings(value)) else {
+                return Ok(());
+            };
+            spots.push(Spot::of(&gallery::recording(&file).await?, value));
+        }
+        let (origin, settings) = (Origin::Recording(None), first_settings());
+        self.curve.set(Some(Curve {
+            origin,
+            settings,
+            spots,
+            runs: Vec::new(),
+        }));
+        Ok(())
+    }
+
+    pub(super) async fn sweep_live(self) -> Done {
+        let (knob, common) = (self.knob.get(), self.common.get());
+        let subject = self.subject.get().ok_or("Choose a picture first.")?;
+        let mut curve = Curve {
+            origin: Origin::Live,
+            settings: common,
+            spots: Vec::new(),
+            runs: Vec::new(),
+        };
+        self.curve.set(None);
+        for (value, settings) in knob
+            .values()
+            .map(|value| (value, self.with_common(knob.settings(value))))
+        {
+            let (run, _) = subject.describe(self.model, &settings, &|_| ()).await?;
+            let run = self.scored(run).await?;
+            curve.spots.push(Spot::of(&run, value));
+            curve.runs.push(run);
+            self.curve.set(Some(curve.clone()));
+        }
+        Ok(())
+    }
+
+    /// A curve from a link has no texts to score, and so loses its scores.
+    pub(super) async fn rescore_curve(self) -> Done {
+        let Some(mut curve) = self.curve.get() else {
+            return Ok(());
+        };
+        for (index, spot) in curve.spots.iter_mut().enumerate() {
+            match curve.runs.get(index) {
+                Some(run) => *spot = Spot::of(&self.scored(run.clone()).await?, spot.value),
+                None => spot.by_reference = None,
+            }
+        }
+        self.curve.set(Some(curve));
+        Ok(())
+    }
+
+    /// Forgets a curve of another prompt, seed or budget than `common` has.
+    pub(super) fn drop_other_curve(self, common: &Settings) {
+        let basis =
+            |settings: &Settings| (settings.prompt.clone(), settings.seed, settings.max_tokens);
+        self.curve
+            .write()
+            .take_if(|curve| basis(&curve.settings) != basis(common));
+    }
+
+    fn turn(self, knob: Knob) {
+        self.knob.set(knob);
+        self.curve.set(None);
+        let first = self.columns[0].finished();
+        let is_recorded = first.is_some_and(|trial| matches!(trial.origin, Origin::Recording(_)));
+        self.begin(
+            Route::push,
+            Box::pin(async move {
+                if is_recorded {
+                    self.sweep_recordings().await
+                } else {
+                    Ok(())
+                }
+            }),
+        );
+    }
+}
+
+pub fn sweep(comparison: Comparison) -> AnyView {
+    let prefers_reference = RwSignal::new(true);
+    let has_scores = move || {
+        comparison
+            .curve
+            .read()
+            .as_ref()
+            .is_some_and(|curve| curve.spots.iter().all(|spot| spot.by_reference.is_some()))
+    };
+    let by_reference = Memo::new(move |_| prefers_reference.get() && has_scores());
+    let knob = move |knob: Knob| {
+        let label = if knob == Knob::Tau {
+            "Sweep τ"
+        } else {
+            "Sweep temperature"
+        };
+        let is_chosen = move || (comparison.knob.get() == knob).to_string();
+        view! { <button class="small" aria-pressed=is_chosen on:click=move |_| comparison.turn(knob)>{label}</button> }
+    };
+    let judge = move |(label, reference): (&'static str, bool)| {
+        view! {
+            <button
+                class="small"
+                aria-pressed=move || (by_reference.get() == reference).to_string()
+                disabled=move || reference && !has_scores()
+                on:click=move |_| prefers_reference.set(reference)
+            >
+                {label}
+            </button>
+        }
+    };
+    let chart = move || match &*comparison.curve.read() {
+        Some(curve) => chart(comparison, curve, by_reference.get()),
+        None => {
+            let words = if comparison.work.is_busy() {
+                "Waiting…"
+            } else {
+                "A sweep describes the picture six more times."
+            };
+            view! { <p class="waiting">{words}</p> }.into_any()
+        }
+    };
+    let origin = move || {
+        let origin = comparison.curve.read().as_ref()?.origin;
+        Some(view! { <span class="badge">{origin.label()}</span> })
+    };
+    let cannot_run = move || comparison.work.is_busy() || comparison.model.is_loading();
+    view! {
+        <section class="card stack" aria-label="The trade-off on this picture">
+            <div class="row spread"><h2>"The trade-off on this picture"</h2> {origin}</div>
+            {chart}
+            <div class="row">
+                <div class="toggle">{Knob::ALL.map(knob)}</div>
+                <div class="toggle">{[("By reference", true), ("By verifier", false)].map(judge)}</div>
+                <button class="small" disabled=cannot_run on:click=move |_| comparison.run(true)>"Sweep on this device"</button>
+            </div>
+        </section>
+    }
+    .into_any()
+}
+
+fn chart(comparison: Comparison, curve: &Curve, by_reference: bool) -> AnyView {
+    let sign = comparison.knob.get().sign();
+    let mut dots = Vec::new();
+    // Neighbouring values often give the same text, and then share a dot.
+    for same in curve
+        .spots
+        .chunk_by(|a, b| a.at(by_reference) == b.at(by_reference))
+    {
+        let values: Vec<_> = same.iter().map(|spot| short(spot.value)).collect();
+        let label = format!("{sign} {}", values.join(", "));
+        dots.extend(
+            same[0]
+                .at(by_reference)
+                .map(|at| Dot::new(at, "on-curve", label.clone(), label)),
+        );
+    }
+    for (column, letter) in comparison.in_use().zip(LETTERS) {
+        let Some(trial) = column.finished() else {
+            continue;
+        };
+        let at = Spot::of(&trial.run, 0.0).at(by_reference);
+        dots.extend(at.map(|at| Dot {
+            radius: 7.5,
+            ..Dot::new(at, "ring", letter.to_owned(), name(&trial.run.settings))
+        }));
+    }
+    let (axes, note) = match by_reference {
+        true => (
+            ["Says more: recall", "Invents more: 100 − precision"],
+            "Lower right is better. Each dot is one caption, so the curve may double back.",
+        ),
+        false => (
+            ["Says more: phrases kept", "More doubtful: mean ⟨UN⟩, %"],
+            "Lower right is better. The verifier needs no reference, but it flatters rewinding, which is steered by it.",
+        ),
+    };
+    view! { {scatter(axes, dots)} <p class="note">{note}</p> }.into_any()
+}

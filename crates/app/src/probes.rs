@@ -1,0 +1,129 @@
+//! Two probes of language bias. They show the picture's recordings until they are run.
+
+mod blank;
+mod passage;
+
+use leptos::prelude::*;
+use trace::{Method, Run, Settings};
+
+use crate::{
+    browser,
+    evaluate::latest::Latest,
+    gallery::{self, Gallery},
+    instrument::Origin,
+    model::Model,
+    notice::Notice,
+    subject::Subject,
+};
+
+#[derive(Clone, Copy)]
+struct Bench {
+    model: Model,
+    notice: Notice,
+    subject: RwSignal<Option<Subject>>,
+    work: Latest,
+    weighed: RwSignal<Option<blank::Weighed>>,
+    passage: RwSignal<String>,
+    question: RwSignal<String>,
+    answers: RwSignal<Option<passage::Answers>>,
+}
+
+#[component]
+pub fn Probes(
+    gallery: &'static Gallery,
+    subject: RwSignal<Option<Subject>>,
+    /// The run whose text can be weighed.
+    run: Callback<(), Option<Run>>,
+    run_name: &'static str,
+    /// Whether it starts open. Nothing is fetched while it is closed.
+    open: Signal<bool>,
+) -> impl IntoView {
+    let bench = Bench {
+        model: expect_context(),
+        notice: expect_context(),
+        subject,
+        work: Latest::new(),
+        weighed: RwSignal::new(None),
+        passage: RwSignal::default(),
+        question: RwSignal::default(),
+        answers: RwSignal::new(None),
+    };
+    let is_open = RwSignal::new(false);
+    Effect::new(move |shown: Option<Option<Subject>>| {
+        let shown = shown.flatten();
+        let Some(subject) = subject
+            .get()
+            .filter(|it| is_open.get() && shown.as_ref() != Some(it))
+        else {
+            return shown;
+        };
+        untrack(|| bench.show_recordings(gallery, &subject));
+        Some(subject)
+    });
+    let open = Memo::new(move |_| open.get());
+    let toggled =
+        move |event| is_open.set(event_target::<web_sys::Element>(&event).has_attribute("open"));
+    view! {
+        <section class="probes card" aria-label="Probes" aria-busy=move || bench.work.is_busy().to_string()>
+            <details open=open on:toggle=toggled>
+                <summary><h2>"Picture or habit? Two probes of language bias"</h2></summary>
+                <div class="pair">{blank::probe(bench, run, run_name)} {passage::probe(bench)}</div>
+            </details>
+        </section>
+    }
+}
+
+impl Bench {
+    fn start(self, task: std::pin::Pin<Box<dyn Future<Output = Result<(), String>>>>) {
+        self.work
+            .start(async move { _ = self.notice.check(task.await) });
+    }
+
+    /// Asks for the model if need be. The download goes on even if the view is left.
+    fn with_model(self, task: std::pin::Pin<Box<dyn Future<Output = Result<(), String>>>>) {
+        let asked_for = self.subject.get();
+        wasm_bindgen_futures::spawn_local(async move {
+            let is_ready = self.model.require().await.is_some();
+            if is_ready && !self.weighed.is_disposed() && self.subject.get() == asked_for {
+                self.start(task);
+            }
+        });
+    }
+
+    fn show_recordings(self, gallery: &'static Gallery, subject: &Subject) {
+        let id = subject.id();
+        self.work.stop();
+        self.weighed.set(None);
+        self.answers.set(None);
+        self.passage.set(String::new());
+        self.question.set(passage::QUESTION.to_owned());
+        let Some(greedy) = gallery
+            .recordings
+            .nearest(id, &Settings::new(Method::Greedy))
+        else {
+            return;
+        };
+        self.start(Box::pin(async move {
+            let file = format!("recordings/{}", trace::probe::Probes::file(id));
+            let probes: trace::probe::Probes = browser::fetch_json(&file).await?;
+            let origin = Origin::Recording(None);
+            let run = gallery::recording(&greedy).await?;
+            self.weighed
+                .set(Some(blank::Weighed::new(&run, probes.weights, origin)));
+            let (asked, misled) = (
+                gallery::recording(&probes.asked).await?,
+                gallery::recording(&probes.misled).await?,
+            );
+            self.answers.set(Some(passage::Answers::new(
+                &asked,
+                &misled,
+                &probes.passage,
+                origin,
+            )));
+            self.passage.set(probes.passage);
+            self.question.set(probes.question);
+            self.follow_address(id);
+            Ok(())
+        }));
+    }
+}
