@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use gloo_file::Blob;
 use serde::{Deserialize, Serialize};
 use trace::batch::{Header, Job, Output, Plan, Shard, line};
-use trace::method::WHOLE_SENTENCES;
+use trace::method::{Setting, WHOLE_SENTENCES};
 use trace::{Settings, Source};
 
 use super::{
@@ -216,12 +216,11 @@ fn file_key(role: Role, index: usize) -> String {
 
 /// The method and what was chosen for it, such as "reverse tau=0.1".
 pub fn name(settings: &Settings) -> String {
-    let chosen = settings
-        .values
-        .iter()
-        .filter(|(key, _)| *key != WHOLE_SENTENCES.key);
-    let chosen: String = chosen
-        .map(|(key, value)| format!(" {key}={value}"))
-        .collect();
+    let shown = |setting: &Setting| {
+        let value = settings.values.get(setting.key)?;
+        (setting.key != WHOLE_SENTENCES.key)
+            .then(|| format!(" {}={}", setting.key, setting.show(*value)))
+    };
+    let chosen: String = settings.declared().filter_map(shown).collect();
     format!("{}{chosen}", settings.method.name())
 }
