@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use concepts::lexicon::{Link, Part, relate};
+use concepts::lexicon::{Link, Part, kind, relate};
 use trace::score::Rung;
 
 use super::Claimant;
@@ -75,7 +75,7 @@ pub(super) struct Ladder<'a> {
 
 impl Ladder<'_> {
     pub fn compare(&self, claim: &str, evidence: &str, part: Part) -> Match {
-        let kind = |first: f64, steps: u8| {
+        let by_steps = |first: f64, steps: u8| {
             let credit = first * STEP.powi(i32::from(steps) - 1);
             credit.max(self.likeness(claim, evidence, part))
         };
@@ -86,10 +86,13 @@ impl Ladder<'_> {
             Link::Broader(_) if self.claimant == Claimant::Caption => {
                 Match::implied(1.0, Rung::Hypernym)
             }
-            Link::Broader(steps) => Match::implied(kind(1.0, steps).min(1.0), Rung::Hypernym),
-            Link::Narrower(steps) => Match::open(kind(GUESS, steps).min(GUESS), Rung::Hypernym),
+            Link::Broader(steps) => Match::implied(by_steps(1.0, steps).min(1.0), Rung::Hypernym),
+            Link::Narrower(steps) => Match::open(by_steps(GUESS, steps).min(GUESS), Rung::Hypernym),
             // The encoder puts opposites side by side, so it is not asked.
             Link::Opposite => Match::OPPOSED,
+            Link::Unrelated if part == Part::Attribute && differ_in_kind(claim, evidence) => {
+                Match::NONE
+            }
             Link::Unrelated => Match::open(self.likeness(claim, evidence, part), Rung::Similar),
         }
     }
@@ -116,6 +119,17 @@ impl Ladder<'_> {
         };
         ((cosine - cosines.start) / (cosines.end - cosines.start)).clamp(0.0, most)
     }
+}
+
+/// The encoder finds all common adjectives somewhat alike, but a size says nothing of a colour.
+/// A material does: steel is grey.
+fn differ_in_kind(a: &str, b: &str) -> bool {
+    use concepts::Kind::{Colour, Count, Shape, Size};
+    let kinds = [kind(a), kind(b)];
+    kinds[0] != kinds[1]
+        && kinds
+            .iter()
+            .all(|it| matches!(it, Colour | Count | Shape | Size))
 }
 
 /// Separate sums let the compiler use SIMD, and keep the result the same on every machine.

@@ -1,7 +1,8 @@
 //! One side of a pair: its graph, and what matching needs to know of its texts.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
+use concepts::lexicon::{Link, Part, relate};
 use concepts::{Graph, Mention, Relation, Span};
 
 pub(crate) struct Reading {
@@ -16,7 +17,8 @@ pub(crate) struct Reading {
 
 impl Reading {
     pub(super) fn new(texts: &[impl AsRef<str>]) -> Self {
-        let graph = concepts::merged_graph(texts);
+        let mut graph = concepts::merged_graph(texts);
+        drop_idle_postures(&mut graph);
         let spans: Vec<_> = texts
             .iter()
             .map(|text| concepts::sentences(text.as_ref()))
@@ -90,6 +92,34 @@ impl Reading {
     pub(super) fn detail_weight(&self, mentions: &[Mention]) -> usize {
         usize::from(2 * self.object_weight(mentions) > self.texts)
     }
+}
+
+/// A cup that stands on a table, or sits on it, is just on it.
+fn drop_idle_postures(graph: &mut Graph) {
+    let mut places = HashMap::new();
+    for mut each in std::mem::take(&mut graph.relations) {
+        if let Some(("sit" | "stand" | "lay" | "lie" | "rest", place)) =
+            each.predicate.split_once(' ')
+            && !is_animate(&graph.objects[each.subject].lemma)
+        {
+            each.predicate = place.to_owned();
+        }
+        let key = (each.subject, each.predicate.clone(), each.object);
+        let index = *places.entry(key).or_insert(graph.relations.len());
+        match graph.relations.get_mut(index) {
+            Some(same) => same.mentions.append(&mut each.mentions),
+            None => graph.relations.push(each),
+        }
+    }
+}
+
+fn is_animate(noun: &str) -> bool {
+    ["person", "animal"].into_iter().any(|class| {
+        matches!(
+            relate(noun, class, Part::Noun),
+            Link::Same | Link::Synonym | Link::Narrower(_)
+        )
+    })
 }
 
 /// The predicate's first word: its verb, if it has one.

@@ -208,6 +208,29 @@ fn a_relation_may_be_stated_from_either_end() {
 }
 
 #[test]
+fn only_the_living_have_postures() {
+    assert_eq!(
+        score("A cup stands on a table.", "A cup sits on a table.").f,
+        1.0
+    );
+    for subject in ["man", "little girl", "cat", "tennis player"] {
+        let [stands, sits] =
+            ["stands", "sits"].map(|verb| format!("A {subject} {verb} on a bench."));
+        assert_near(score(&stands, &sits).caption.tally.relations, 1.0);
+    }
+}
+
+#[test]
+fn a_size_is_no_evidence_for_a_colour() {
+    let mut encoder = Axes {
+        alike: vec![["white", "small"]],
+        ..Axes::default()
+    };
+    let found = score_with(&mut encoder, "A white cup.", &["A small red cup."]);
+    assert_near(found.precision, 0.0);
+}
+
+#[test]
 fn recall_starts_at_nothing_and_rises_as_the_reference_is_retold() {
     let sentences = [
         "A small white cup holds dark coffee.",
