@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::lexicon::{self, Class, Form, Kind};
+use crate::lexicon::{self, Class, Form, Kind, Part};
 use crate::syntax::{self, Chunk, Shape, Tag};
 use crate::{Span, sentence};
 
@@ -17,7 +17,7 @@ pub struct Phrase {
     pub head_span: Span,
     pub modifiers: Vec<Modifier>,
     pub predicate: bool,
-    /// Whether the text denies it: "no people".
+    /// Whether the text denies it: "no people", "the dog is not visible".
     pub negated: bool,
     /// Whether it claims something that the picture can show to be false.
     pub checkable: bool,
@@ -57,13 +57,60 @@ pub fn phrases_from(text: &str, at: usize) -> Vec<Phrase> {
         let mut clause = Clause::default();
         for (index, chunk) in chunks.items.iter().enumerate() {
             let phrase = clause.read(chunk, index == 0);
-            phrases.extend(phrase.map(|phrase| Phrase {
-                closed: index < chunks.settled,
-                ..phrase
+            phrases.extend(phrase.map(|phrase| {
+                let denial = match phrase.predicate {
+                    true => Some(false),
+                    false => begins(&text[phrase.span.end..], &LATE_DENIAL),
+                };
+                Phrase {
+                    negated: phrase.negated || denial == Some(true),
+                    checkable: phrase.checkable && denial != Some(true),
+                    closed: index < chunks.settled && denial.is_some(),
+                    ..phrase
+                }
             }));
         }
     }
     phrases
+}
+
+/// "The dog is not visible": one choice from each list in turn.
+const LATE_DENIAL: [&[&str]; 3] = [
+    &["", " in the image", " in the picture"],
+    &[
+        " is not",
+        " are not",
+        " isn't",
+        " aren't",
+        " cannot be",
+        " can't be",
+    ],
+    &[
+        " visible",
+        " present",
+        " shown",
+        " seen",
+        " depicted",
+        " in the image",
+        " in the picture",
+    ],
+];
+
+/// Whether `text` begins with such a pattern. `None` if that depends on what is written next.
+fn begins(text: &str, pattern: &[&[&str]]) -> Option<bool> {
+    let Some((choices, later)) = pattern.split_first() else {
+        return Some(true);
+    };
+    let mut verdict = Some(false);
+    for choice in *choices {
+        match text.strip_prefix(choice).map(|rest| begins(rest, later)) {
+            Some(Some(true)) => return Some(true),
+            Some(None) => verdict = None,
+            None if choice.starts_with(text) => verdict = None,
+            _ => {}
+        }
+    }
+    verdict
 }
 
 #[derive(Clone)]
@@ -156,12 +203,22 @@ impl Clause {
         // "The surface" claims nothing, but "a wooden surface" and "the color is red" do.
         let is_loose = Class::Vague.has(&subject.head)
             || Class::Trait.has(&subject.head)
-            || subject.head == "background";
+            || matches!(
+                subject.head.as_str(),
+                "background" | "day" | "weather" | "position" | "pose"
+            );
         let has = |test: fn(Kind) -> bool| modifiers.iter().any(|modifier| test(modifier.kind));
         let checkable = if subject.visible {
             !predicate || has(Kind::is_visible)
         } else {
-            is_loose && has(|kind| matches!(kind, Kind::Colour | Kind::Material | Kind::State))
+            // "A motorcycle rally" claims a motorcycle, but "the camera angle" no camera.
+            let is_thing = |word: &str| {
+                word != "camera"
+                    && lexicon::is_visible(word)
+                    && !lexicon::swaps(word, Part::Noun).is_empty()
+            };
+            (is_loose && has(|kind| matches!(kind, Kind::Colour | Kind::Material | Kind::State)))
+                || (!predicate && modifiers.iter().any(|modifier| is_thing(&modifier.text)))
         };
         Some(Phrase {
             span: chunk.span.clone(),

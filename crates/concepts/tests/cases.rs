@@ -108,7 +108,9 @@ fn a_phrase_closes_as_soon_as_the_text_shows_its_end() {
         ("A teddy bear.", true),
         ("A teddy bear,", true),
         ("A teddy bear\n", true),
-        ("A teddy bear in the", true),
+        // It may go on "image is not visible".
+        ("A teddy bear in the", false),
+        ("A teddy bear in the c", true),
         ("A man wearing a", true),
         ("A group of pe", false),
     ] {

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use concepts::Phrase;
+use concepts::{Modifier, Phrase};
 use trace::{
     Alternative, Check, Cut, CutReason, Detail, EndReason, Event, Outcome, Rewind, Rule, Settings,
     Token, method::WHOLE_SENTENCES,
@@ -15,6 +15,7 @@ use crate::{
     prediction::Prediction,
     reader::{PASS, Reader},
     sampler::Sampler,
+    suspects::inherited,
     witness::Witness,
 };
 
@@ -45,6 +46,13 @@ pub struct Claim {
 impl Claim {
     pub fn un(&self) -> f32 {
         self.curve[self.curve.len() - 1]
+    }
+
+    /// ⟨UN⟩ once one of its attributes has been read.
+    pub fn un_after(&self, modifier: &Modifier, answer: &Answer) -> f32 {
+        let last = answer.positions(&modifier.span).end - 1;
+        let un = self.curve.get(last.wrapping_sub(self.positions.start));
+        un.copied().unwrap_or_default()
     }
 
     pub fn judge(&self, tau: f32) -> Outcome {
@@ -229,7 +237,13 @@ impl<'a, M: Model> Draft<'a, M> {
         if positions.end == self.answer.len() {
             self.predict().await?;
         }
-        let curve: Option<Vec<f32>> = positions.clone().map(|at| self.reader.un(at)).collect();
+        let mut curve: Option<Vec<f32>> = positions.clone().map(|at| self.reader.un(at)).collect();
+        if let Some([.., last]) = curve.as_deref_mut() {
+            let earlier = self
+                .claims
+                .partition_point(|old| old.positions.end <= positions.start);
+            *last = last.max(inherited(&phrase, &self.claims[..earlier], &self.answer));
+        }
         Ok(curve.map(|curve| Claim {
             phrase,
             positions,

@@ -8,6 +8,7 @@ use trace::Outcome;
 
 use crate::{
     Model,
+    answer::Answer,
     draft::{Claim, Draft},
 };
 
@@ -33,10 +34,15 @@ impl Fault {
     }
 }
 
+/// Doubts up to this are wrong about half the time, so they do not settle a matter.
+const UNSURE: f32 = 0.6;
+
 /// A thing that is not there, or an attribute that it does not have.
 struct Idea {
     noun: String,
     attribute: Option<String>,
+    /// Of the phrase that was rejected for it.
+    un: f32,
 }
 
 #[derive(Default)]
@@ -64,13 +70,8 @@ impl Suspects {
         });
 
         let (outcome, attribute) = if claim.judge(tau) == Outcome::Doubted {
-            let un = |modifier: &Modifier| {
-                let last = answer.positions(&modifier.span).end - 1;
-                let un = claim.curve.get(last.wrapping_sub(claim.positions.start));
-                un.copied().unwrap_or_default()
-            };
             // The doubt falls on the first attribute that raises it, or else on the noun.
-            let raised = attributes(phrase).find(|modifier| un(modifier) > tau);
+            let raised = attributes(phrase).find(|modifier| claim.un_after(modifier, answer) > tau);
             let attribute = raised.or_else(|| {
                 attributes(phrase)
                     .next()
@@ -79,11 +80,14 @@ impl Suspects {
             self.ideas.push(Idea {
                 noun: phrase.head.clone(),
                 attribute: attribute.map(|modifier| modifier.text.clone()),
+                un: claim.un(),
             });
             self.phrases.retain(|earlier| *earlier != written);
             self.phrases.push(written);
             (Outcome::Doubted, attribute)
-        } else if let Some(attribute) = self.recurrence(phrase, is_accepted) {
+        } else if let Some(attribute) =
+            self.recurrence(phrase, is_accepted, claim.un() <= tau / 2.0)
+        {
             (Outcome::Repeated, attribute)
         } else {
             return (Outcome::Passed, None);
@@ -115,16 +119,18 @@ impl Suspects {
         &self.phrases[self.phrases.len().saturating_sub(count)..]
     }
 
-    /// If the phrase repeats an idea: the attribute that does, or `None` if its noun does.
+    /// If the phrase repeats an idea: the attribute that does, or `None` if its noun does. A phrase
+    /// that `is_clear` of doubt by a wide margin overturns a rejection that was unsure.
     fn recurrence<'p>(
         &self,
         phrase: &'p Phrase,
         is_accepted: bool,
+        is_clear: bool,
     ) -> Option<Option<&'p Modifier>> {
         let mut related = self
             .ideas
             .iter()
-            .filter(|idea| implies(&phrase.head, &idea.noun));
+            .filter(|idea| implies(&phrase.head, &idea.noun) && !(is_clear && idea.un <= UNSURE));
         related.find_map(|idea| match &idea.attribute {
             None => (!is_accepted && !phrase.predicate).then_some(None),
             Some(rejected) => {
@@ -134,6 +140,20 @@ impl Suspects {
             }
         })
     }
+}
+
+/// The doubt that a phrase takes over from the first mention of its noun, less any that fell on an
+/// attribute there. Once the model has named a thing it believes in it, and so would the verifier.
+pub fn inherited(phrase: &Phrase, earlier: &[Claim], answer: &Answer) -> f32 {
+    let names_it = |claim: &&Claim| {
+        !phrase.predicate
+            && !claim.phrase.predicate
+            && same(&claim.phrase.head, &phrase.head, Part::Noun)
+    };
+    earlier.iter().find(names_it).map_or(0.0, |first| {
+        let doubts = attributes(&first.phrase).map(|modifier| first.un_after(modifier, answer));
+        first.un() - doubts.fold(0.0, f32::max)
+    })
 }
 
 /// The modifiers that a picture could contradict.

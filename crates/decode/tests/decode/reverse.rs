@@ -265,3 +265,44 @@ fn a_sentence_that_was_given_up_does_not_return_under_another_subject() {
     let view = model.view(&cold(&["local_attempts=1"]));
     assert_eq!((&*view.text(), view.rewinds()), ("A person is asleep.", 1));
 }
+
+#[test]
+fn an_unsure_rejection_gives_way_to_a_clear_second_reading() {
+    let lines = [(9.0, " We see books."), (1.0, " We see a desk with books.")];
+    let last_check = |first, second| {
+        let mut model = Script::of(&lines);
+        model.doubts = vec![("see books", first), ("with books", second)];
+        let view = model.view(&cold(&["tau=0.3", "total_attempts=1"]));
+        let last = view.discarded.last().unwrap().passage.phrases.last();
+        (view.text(), last.unwrap().outcome)
+    };
+    assert_eq!(last_check(0.5, 0.1).0, "We see a desk with books.");
+    assert_eq!(last_check(0.5, 0.2).1, Outcome::Repeated);
+    assert_eq!(last_check(0.9, 0.1).1, Outcome::Repeated);
+}
+
+#[test]
+fn a_denial_that_follows_its_noun_is_not_checked() {
+    for line in [
+        " The dog is not visible.",
+        " The dog in the image is not visible.",
+    ] {
+        let view = Script::of(&[(1.0, line)])
+            .doubting(&["dog"])
+            .view(&cold(&[]));
+        assert_eq!((&*view.text(), view.rewinds()), (line.trim(), 0));
+    }
+}
+
+#[test]
+fn a_later_mention_keeps_the_doubt_on_its_noun_but_not_on_an_attribute() {
+    let doubts = |doubted| {
+        let mut model =
+            Script::of(&[(1.0, " We see a red bus. We like the bus.")]).doubting(doubted);
+        let view = model.view(&cold(&["tau=1"]));
+        let is_high = |phrase: &trace::ShownPhrase| phrase.un > 0.8;
+        view.kept.phrases.iter().map(is_high).collect::<Vec<_>>()
+    };
+    assert_eq!(doubts(&["red bus"]), [true, true]);
+    assert_eq!(doubts(&["red", "red bus"]), [true, false]);
+}
