@@ -13,6 +13,7 @@ mod link;
 mod options;
 mod output;
 mod pack;
+mod premises;
 mod probe;
 mod record;
 mod train;
@@ -54,6 +55,7 @@ enum Command {
     Record(record::Args),
     Train(train::Args),
     Audit(train::AuditArgs),
+    Premises(premises::Args),
     Baseline(baseline::Args),
 }
 
@@ -84,6 +86,7 @@ fn main() -> ExitCode {
             Command::Record(args) => record::run(args, json).await,
             Command::Train(args) => train::run(args, json).await,
             Command::Audit(args) => train::audit(args, json).await,
+            Command::Premises(args) => premises::run(args, json).await,
             Command::Baseline(args) => baseline::run(args).await,
         }
     });

@@ -1,10 +1,11 @@
 //! `doubletake train` and `doubletake audit`
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
-use train::statistics::{auroc, calibration_error};
+use train::statistics::{Finding, auroc, calibration_error};
 use train::verifier::Library;
 use train::{Corpus, Labels};
 
@@ -28,6 +29,10 @@ enum Recipe {
         /// Where to write the head. Use it with --verifier.
         #[arg(long, default_value = "verifier.safetensors", value_name = "FILE")]
         out: PathBuf,
+        /// Have the model caption only this many pictures, which is the slow part. Of the rest,
+        /// only those that have pairs are used.
+        #[arg(long, value_name = "N")]
+        captioned: Option<NonZeroUsize>,
         /// The threshold that the head carries as its default.
         #[arg(long, default_value_t = trace::method::TAU.default)]
         tau: f64,
@@ -62,12 +67,12 @@ pub struct Data {
     /// Human captions of the pictures.
     #[arg(long, value_name = "FILE")]
     captions: Option<PathBuf>,
-    /// True and false captions, as JSON Lines of kind, filename, caption and negative_caption.
+    /// True and false captions, as JSON Lines or CSV of filename, caption, negative_caption and kind.
     #[arg(long, value_name = "FILE")]
     pairs: Option<PathBuf>,
     /// Use only this many pictures, of a fixed shuffle.
     #[arg(long, value_name = "N")]
-    limit: Option<std::num::NonZeroUsize>,
+    limit: Option<NonZeroUsize>,
     /// Leave out this many from the start of that shuffle, such as those that a head was trained on.
     #[arg(long, default_value_t = 0, value_name = "N")]
     skip: usize,
@@ -120,14 +125,22 @@ pub async fn run(args: Args, as_json: bool) -> Result<()> {
     let Recipe::Verifier {
         data,
         out,
+        captioned,
         tau,
         withhold,
         model,
     } = args.recipe;
     trace::Settings::default().set("tau", tau)?;
-    let corpus = data.read(&withhold)?;
+    let mut corpus = data.read(&withhold)?;
+    let captioned = captioned
+        .map_or(usize::MAX, usize::from)
+        .min(corpus.pictures.len());
+    let rest = corpus.pictures.split_off(captioned).into_iter();
+    corpus
+        .pictures
+        .extend(rest.filter(|picture| !picture.pairs.is_empty()));
     let trained = with_library(&model, async |library| {
-        train::verifier::train(library, &corpus, tau, &withhold).await
+        train::verifier::train(library, &corpus, captioned, tau, &withhold).await
     })
     .await?;
     std::fs::write(&out, &trained.file)
@@ -156,13 +169,21 @@ pub async fn audit(args: AuditArgs, as_json: bool) -> Result<()> {
         train::verifier::audit(library, &corpus, &args.classes).await
     })
     .await?;
-    if as_json {
-        let item = |finding: &train::verifier::Finding| {
-            let interval = finding.interval;
-            json!({ "name": finding.name, "cases": finding.cases, "value": interval.value, "low": interval.low, "high": interval.high })
-        };
-        return print(json!({ "items": findings.iter().map(item).collect::<Value>() }));
+    match as_json {
+        true => print(json!({ "items": findings_json(&findings) })),
+        false => print_findings(&findings),
     }
+}
+
+pub fn findings_json(findings: &[Finding]) -> Value {
+    let item = |finding: &Finding| {
+        let interval = finding.interval;
+        json!({ "name": finding.name, "cases": finding.cases, "value": interval.value, "low": interval.low, "high": interval.high })
+    };
+    findings.iter().map(item).collect()
+}
+
+pub fn print_findings(findings: &[Finding]) -> Result<()> {
     findings.iter().try_for_each(|finding| {
         let score::bootstrap::Interval { value, low, high } = finding.interval;
         print(format!(

@@ -1,13 +1,14 @@
 //! Pictures with what people said of them.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use concepts::Phrase;
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
 use score::chair::{Synonyms, Truth};
-use score::files::read_references;
-use serde::Deserialize;
+use score::files::{Pair, read_pairs, read_references};
 use trace::Fingerprint;
 use trace::score::File;
 
@@ -17,18 +18,8 @@ pub struct Labels {
     pub instances: File,
     /// Human captions.
     pub captions: Option<File>,
-    /// Minimal pairs, as JSON Lines in SugarCrepe's form.
+    /// Minimal pairs, with SugarCrepe's fields.
     pub pairs: Option<File>,
-}
-
-/// A true caption and a minimally false one.
-#[derive(Clone, Debug, Deserialize)]
-pub struct Pair {
-    /// Such as "replace_obj".
-    pub kind: String,
-    filename: String,
-    pub caption: String,
-    pub negative_caption: String,
 }
 
 pub struct Picture {
@@ -53,7 +44,7 @@ impl Corpus {
         let synonyms = Synonyms::default();
         let truth = Truth::read(&labels.instances, labels.captions.as_ref(), &synonyms)?;
         let references = labels.captions.as_ref().map(read_references).transpose()?;
-        let mut pairs = labels
+        let pairs = labels
             .pairs
             .as_ref()
             .map(read_pairs)
@@ -80,7 +71,7 @@ impl Corpus {
                 classes: classes.clone(),
                 phrases: captions.iter().flat_map(|text| checkable(text)).collect(),
                 captions,
-                pairs: pairs.remove(&name).unwrap_or_default(),
+                pairs: pairs.get(&name).cloned().unwrap_or_default(),
                 name,
             });
         }
@@ -90,41 +81,51 @@ impl Corpus {
             labels.instances.name,
             folder.display()
         );
+        if let Some(file) = &labels.pairs {
+            ensure!(
+                pictures.iter().any(|picture| !picture.pairs.is_empty()),
+                "{} has no pair for a picture of {}",
+                file.name,
+                folder.display()
+            );
+        }
         pictures.sort_by_cached_key(Picture::seed);
         Ok(Self { pictures, synonyms })
     }
+}
 
-    /// The other pictures, those that share most things with this one first.
-    pub(crate) fn neighbours(&self, count: usize) -> Vec<Vec<usize>> {
-        let things: Vec<BTreeSet<&String>> = self
-            .pictures
-            .iter()
-            .map(|picture| {
-                picture
-                    .phrases
-                    .iter()
-                    .map(|phrase| &phrase.head)
-                    .chain(&picture.classes)
-                    .collect()
-            })
-            .collect();
-        let nearest = |(index, own): (usize, &BTreeSet<&String>)| {
-            let mut others: Vec<usize> =
-                (0..things.len()).filter(|&other| other != index).collect();
-            others.sort_by_cached_key(|&other| {
-                let shared = own.intersection(&things[other]).count();
-                std::cmp::Reverse(1000 * shared / (own.len() + things[other].len()).max(1))
-            });
-            others.truncate(count);
-            others
-        };
-        things.iter().enumerate().map(nearest).collect()
-    }
+/// For each picture the others, those that share most things with it first.
+pub(crate) fn neighbours(pictures: &[Picture], count: usize) -> Vec<Vec<usize>> {
+    let things: Vec<BTreeSet<&String>> = pictures
+        .iter()
+        .map(|picture| {
+            picture
+                .phrases
+                .iter()
+                .map(|phrase| &phrase.head)
+                .chain(&picture.classes)
+                .collect()
+        })
+        .collect();
+    let nearest = |(index, own): (usize, &BTreeSet<&String>)| {
+        let mut others: Vec<usize> = (0..things.len()).filter(|&other| other != index).collect();
+        others.sort_by_cached_key(|&other| {
+            let shared = own.intersection(&things[other]).count();
+            std::cmp::Reverse(1000 * shared / (own.len() + things[other].len()).max(1))
+        });
+        others.truncate(count);
+        others
+    };
+    things.iter().enumerate().map(nearest).collect()
 }
 
 impl Picture {
-    /// A number of its own, for choices that must not depend on the other pictures.
-    pub(crate) fn seed(&self) -> u64 {
+    /// For choices that must not depend on the other pictures.
+    pub(crate) fn random(&self) -> ChaCha8Rng {
+        ChaCha8Rng::seed_from_u64(self.seed())
+    }
+
+    fn seed(&self) -> u64 {
         u64::from_be_bytes(Fingerprint::of(self.name.as_bytes()).0)
     }
 }
@@ -133,17 +134,4 @@ pub(crate) fn checkable(text: &str) -> impl DoubleEndedIterator<Item = Phrase> +
     concepts::phrases(text)
         .into_iter()
         .filter(|phrase| phrase.checkable)
-}
-
-fn read_pairs(file: &File) -> Result<HashMap<String, Vec<Pair>>> {
-    let mut pairs: HashMap<_, Vec<_>> = HashMap::new();
-    let bytes = file
-        .bytes
-        .strip_prefix("\u{feff}".as_bytes())
-        .unwrap_or(&file.bytes);
-    for pair in serde_json::Deserializer::from_slice(bytes).into_iter::<Pair>() {
-        let pair = pair.with_context(|| file.name.clone())?;
-        pairs.entry(pair.filename.clone()).or_default().push(pair);
-    }
-    Ok(pairs)
 }

@@ -2,6 +2,7 @@
 
 pub mod baseline;
 mod corpus;
+pub mod premises;
 pub mod statistics;
 pub mod verifier;
 

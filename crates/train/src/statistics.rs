@@ -1,5 +1,7 @@
 //! How well probabilities rank and match outcomes. A case is a score and whether the event happened.
 
+use score::bootstrap::{self, Interval};
+
 /// The chance that a case where it happened outscores one where it did not. Ties count half.
 pub fn auroc(cases: &[(f32, bool)]) -> f64 {
     let mut cases = cases.to_vec();
@@ -54,4 +56,39 @@ pub fn calibrate(cases: &[(f32, bool)]) -> (f32, f32) {
 
 pub fn sigmoid(logit: f32) -> f32 {
     1.0 / (1.0 + (-logit).exp())
+}
+
+/// The share of cases where it happened.
+pub fn share(cases: &[(f32, bool)]) -> f64 {
+    cases.iter().filter(|case| case.1).count() as f64 / cases.len() as f64
+}
+
+/// One measure, with its 95% interval over pictures.
+pub struct Finding {
+    pub name: String,
+    pub cases: usize,
+    pub interval: Interval,
+}
+
+impl Finding {
+    /// `cases` holds those of each picture.
+    pub fn new(
+        name: &str,
+        cases: &[Vec<(f32, bool)>],
+        statistic: fn(&[(f32, bool)]) -> f64,
+    ) -> Self {
+        let cases: Vec<_> = cases.iter().filter(|cases| !cases.is_empty()).collect();
+        let drawn = |pictures: &[usize]| {
+            pictures
+                .iter()
+                .flat_map(|&picture| cases[picture])
+                .copied()
+                .collect::<Vec<_>>()
+        };
+        Self {
+            name: name.to_owned(),
+            cases: cases.iter().map(|cases| cases.len()).sum(),
+            interval: bootstrap::interval(cases.len(), |pictures| statistic(&drawn(pictures))),
+        }
+    }
 }

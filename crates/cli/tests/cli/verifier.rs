@@ -1,4 +1,4 @@
-//! `train verifier`, then `caption`, `check`, `audit` and `baseline` with the head, on the tiny model.
+//! `train verifier`, then `caption`, `check`, `audit`, `premises` and `baseline` with the head, on the tiny model.
 
 use std::fs;
 use std::path::Path;
@@ -45,6 +45,8 @@ fn workshop() -> TempDir {
         "captions.json",
         json!({ "images": images, "annotations": captions }),
     );
+    let pair = "filename,caption,negative_caption\ncat.jpg,A black cat.,A white cat.\n";
+    fs::write(folder.path().join("pairs.csv"), pair).unwrap();
     folder
 }
 
@@ -141,8 +143,24 @@ fn a_trained_head_drives_rewinding_and_checks_other_captions() {
         .collect();
     assert_eq!(found, json!([["a brown dog"], ["A cat", "A cup"], []]));
 
-    let audit = result(&folder, &format!("audit {DATA} --verifier head"));
-    assert!(audit["items"][0]["cases"].as_u64() > Some(0));
+    let audit = result(
+        &folder,
+        &format!("audit {DATA} --pairs pairs.csv --verifier head"),
+    );
+    let findings = audit["items"].as_array().unwrap();
+    assert!(findings[0]["cases"].as_u64() > Some(0));
+    assert_eq!(findings.last().unwrap()["cases"], 1);
+
+    let premises = result(&folder, &format!("premises {DATA} --verifier head"));
+    let asked = premises["answers"].as_array().unwrap();
+    assert_eq!(asked.len(), 6);
+    for answer in asked.iter().filter(|answer| answer["image"] == "cat.jpg") {
+        assert_eq!(
+            answer["fair"],
+            answer["question"] == "What color is the cat?"
+        );
+    }
+
     // With no threshold to pass, the signal cannot matter.
     let baseline = result(
         &folder,
@@ -155,6 +173,32 @@ fn a_trained_head_drives_rewinding_and_checks_other_captions() {
             &folder,
             &format!("caption images/{image} --method greedy --max-tokens 40")
         )["text"]
+    );
+}
+
+#[test]
+fn pictures_that_are_not_captioned_count_only_if_they_have_pairs() {
+    let folder = workshop();
+    let pictures = |flags: &str| {
+        let line = format!("train verifier {DATA} --captioned 1 {flags}");
+        result(&folder, line.trim())["pictures"].clone()
+    };
+    assert_eq!(pictures(""), 1);
+    let pairs = ["cat", "dogs", "coffee"].map(|name| {
+        json!({ "filename": name, "caption": "A bus.", "negative_caption": "A car." }).to_string()
+    });
+    fs::write(folder.path().join("all.jsonl"), pairs.join("\n")).unwrap();
+    assert_eq!(pictures("--pairs all.jsonl"), 3);
+
+    fs::write(
+        folder.path().join("none.jsonl"),
+        pairs[0].replace("cat", "bus"),
+    )
+    .unwrap();
+    assert_refused(
+        &folder,
+        &format!("audit {DATA} --pairs none.jsonl"),
+        "has no pair",
     );
 }
 

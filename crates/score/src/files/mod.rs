@@ -5,6 +5,7 @@
 mod captions;
 mod coco;
 mod json;
+mod pairs;
 mod questions;
 mod record;
 mod table;
@@ -13,6 +14,7 @@ use std::borrow::Cow;
 
 pub use captions::{Caption, Captions, References, read_captions, read_references};
 pub use coco::{Instances, read_instances, read_objects};
+pub use pairs::{Pair, read_pairs};
 pub use questions::{Answer, Answers, Question, read_answers, read_questions};
 pub(crate) use record::{Field, Record};
 use trace::score::{File, Note};

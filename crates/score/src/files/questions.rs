@@ -84,7 +84,7 @@ pub fn read_answers(file: &File) -> Result<Answers, FileError> {
     })
 }
 
-fn unwrap(mut records: Vec<Record>, what: &str) -> Result<Vec<Record>, Fault> {
+pub(super) fn unwrap(mut records: Vec<Record>, what: &str) -> Result<Vec<Record>, Fault> {
     if let [whole] = records.as_mut_slice()
         && let Some(inner) = whole.take_list()
     {

@@ -1,5 +1,5 @@
 use doubletake_score::files::{
-    read_answers, read_captions, read_instances, read_questions, read_references,
+    read_answers, read_captions, read_instances, read_pairs, read_questions, read_references,
 };
 use doubletake_score::images::ByImage;
 use proptest::prelude::*;
@@ -193,4 +193,17 @@ proptest! {
             prop_assert!((1..=text.split(['\r', '\n']).count()).contains(&line));
         }
     }
+}
+
+#[test]
+fn pairs_need_both_captions_but_no_kind() {
+    let text = "\u{feff}Filename;Caption;Negative caption\r\na.jpg;A dog.;A cat.\r\n";
+    let pairs = read_pairs(&file("f", text)).unwrap();
+    let pair = &pairs.get("a").unwrap()[0];
+    assert_eq!(
+        [&pair.kind, &pair.caption, &pair.negative_caption],
+        ["pairs", "A dog.", "A cat."]
+    );
+    let error = read_pairs(&file("f", r#"{"filename": "a.jpg", "caption": "A dog."}"#));
+    assert!(error.unwrap_err().cause.contains("negative"));
 }

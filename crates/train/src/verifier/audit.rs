@@ -6,20 +6,12 @@ use anyhow::{Context, Result};
 use concepts::Phrase;
 use half::slice::HalfFloatSliceExt;
 use models::Verifier;
-use score::bootstrap::{self, Interval};
-use trace::DEFAULT_MAX_TOKENS;
+use trace::{DEFAULT_MAX_TOKENS, DEFAULT_PROMPT};
 
 use super::passage::{Origin, Passage};
 use super::reading::{Library, Reader, Script};
 use crate::corpus::{Corpus, Picture, checkable};
-use crate::statistics::{auroc, calibration_error};
-
-/// One measure, with its 95% interval over pictures.
-pub struct Finding {
-    pub name: String,
-    pub cases: usize,
-    pub interval: Interval,
-}
+use crate::statistics::{Finding, auroc, calibration_error, share};
 
 /// For each picture, scores with their outcomes.
 type Cases = Vec<Vec<(f32, bool)>>;
@@ -50,11 +42,13 @@ pub async fn audit(
         )
     };
     let write = async |index: usize, reader: &mut Reader| {
-        reader.write(DEFAULT_MAX_TOKENS).await?;
+        reader
+            .write(Origin::Own, DEFAULT_PROMPT, DEFAULT_MAX_TOKENS)
+            .await?;
         reader.read(pairs(&corpus.pictures[index])).await
     };
     let right = library
-        .collect("Captioning the pictures", corpus, key, write)
+        .collect("Captioning the pictures", &corpus.pictures, key, write)
         .await?;
 
     // The control: each picture is shown with the next one's texts, which keep their labels. What
@@ -69,7 +63,7 @@ pub async fn audit(
     let mut wrong = library
         .collect(
             "Showing wrong pictures",
-            corpus,
+            &corpus.pictures,
             |index| key(next(index)),
             read,
         )
@@ -104,20 +98,20 @@ pub async fn audit(
         Ok(passage.entropies[mention.token])
     })?;
     let mut findings = vec![
-        finding("first mentions: share that is false", &doubts, share),
-        finding("first mentions: AUROC", &doubts, auroc),
-        finding(
+        Finding::new("first mentions: share that is false", &doubts, share),
+        Finding::new("first mentions: AUROC", &doubts, auroc),
+        Finding::new(
             "first mentions: AUROC, of those in a checked phrase",
             &checked,
             auroc,
         ),
-        finding(
+        Finding::new(
             "first mentions: AUROC, wrong picture",
             &mentions(&wrong, &doubt)?,
             auroc,
         ),
-        finding("first mentions: AUROC of entropy", &entropies, auroc),
-        finding(
+        Finding::new("first mentions: AUROC of entropy", &entropies, auroc),
+        Finding::new(
             "first mentions: calibration error",
             &doubts,
             calibration_error,
@@ -125,7 +119,7 @@ pub async fn audit(
     ];
     for (passages, note) in [(&right, ""), (&wrong, ", wrong picture")] {
         for (kind, cases) in pair_cases(verifier, corpus, passages)? {
-            findings.push(finding(
+            findings.push(Finding::new(
                 &format!("{kind}: false caption doubted more{note}"),
                 &cases,
                 share,
@@ -189,27 +183,5 @@ fn pair_cases<'a>(
 }
 
 fn un(verifier: &Verifier, passage: &Passage, phrase: &Phrase) -> Result<f32> {
-    Ok(verifier.un(&passage
-        .features(passage.tokens(&phrase.span).end - 1)
-        .to_f32_vec())?)
-}
-
-fn share(cases: &[(f32, bool)]) -> f64 {
-    cases.iter().filter(|case| case.1).count() as f64 / cases.len() as f64
-}
-
-fn finding(name: &str, cases: &Cases, statistic: fn(&[(f32, bool)]) -> f64) -> Finding {
-    let cases: Vec<_> = cases.iter().filter(|cases| !cases.is_empty()).collect();
-    let drawn = |pictures: &[usize]| {
-        pictures
-            .iter()
-            .flat_map(|&picture| cases[picture])
-            .copied()
-            .collect::<Vec<_>>()
-    };
-    Finding {
-        name: name.to_owned(),
-        cases: cases.iter().map(|cases| cases.len()).sum(),
-        interval: bootstrap::interval(cases.len(), |pictures| statistic(&drawn(pictures))),
-    }
+    Ok(verifier.un(&passage.last_features(phrase).to_f32_vec())?)
 }

@@ -4,7 +4,7 @@ use concepts::lexicon::{self, Link, Part};
 use concepts::{Kind, Modifier, Phrase};
 use score::chair::Synonyms;
 
-use crate::corpus::Picture;
+use crate::corpus::{Corpus, Picture};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Support {
@@ -21,6 +21,11 @@ pub struct Evidence<'a> {
 }
 
 impl<'a> Evidence<'a> {
+    pub fn new(corpus: &'a Corpus, picture: &'a Picture) -> Self {
+        let synonyms = &corpus.synonyms;
+        Self { picture, synonyms }
+    }
+
     /// The COCO class that a phrase of `text` names with its head noun.
     pub fn class(&self, text: &str, phrase: &Phrase) -> Option<&'a str> {
         let start = phrase.span.start.min(phrase.head_span.start);

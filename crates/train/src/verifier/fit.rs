@@ -7,25 +7,30 @@ use burn::module::{Module, Param};
 use burn::optim::{AdamWConfig, GradientsParams};
 use burn::tensor::activation::log_sigmoid;
 use burn::tensor::{Device, Distribution, Tensor, TensorData};
+use half::{f16, slice::HalfFloatSliceExt};
 use kernels::{Activation, Linear, Matrix, Workload};
 use models::verifier::{CLIP, Parameters};
 use rand::SeedableRng;
-use rand::seq::SliceRandom;
+use rand::seq::{IndexedRandom, SliceRandom};
 use rand_chacha::ChaCha8Rng;
 
-use super::examples::Example;
+use super::examples::{Contrast, Example};
 use crate::Progress;
 use crate::statistics::{calibrate, sigmoid};
 
 const MEMBERS: usize = 8;
-const MEMBER_WIDTH: usize = 8;
+const MEMBER_WIDTH: usize = 16;
 pub const HIDDEN: usize = MEMBERS * MEMBER_WIDTH;
-const BATCH: usize = 256;
-const EPOCHS: usize = 6;
+const BATCH: usize = 384;
+/// Drawn for each batch.
+const CONTRASTS: usize = 32;
+/// The weight of their mean loss, beside that of the batch.
+const CONTRAST_WEIGHT: f32 = 0.4;
+const EPOCHS: usize = 3;
 /// At the first step. It falls evenly to zero.
 const RATE: f64 = 1e-3;
 /// On the sum of squared weights.
-const PENALTY: f32 = 0.005;
+const PENALTY: f32 = 0.002;
 
 #[derive(Module, Debug)]
 struct Head {
@@ -87,7 +92,7 @@ impl Standard {
     fn new(examples: &[Example]) -> Self {
         let mut moments = vec![(0.0, 0.0); examples[0].features.len()];
         for example in examples {
-            for ((sum, squares), x) in moments.iter_mut().zip(widen(example)) {
+            for ((sum, squares), x) in moments.iter_mut().zip(example.features.to_f32_vec()) {
                 *sum += f64::from(x) / examples.len() as f64;
                 *squares += f64::from(x * x) / examples.len() as f64;
             }
@@ -100,34 +105,48 @@ impl Standard {
         }
     }
 
-    /// `[examples, inputs]`
-    fn batch(&self, examples: &[&Example], device: &Device) -> Tensor<2> {
-        let mut values = Vec::with_capacity(examples.len() * self.mean.len());
-        for example in examples {
-            let features = widen(example).into_iter().zip(&self.mean).zip(&self.scale);
+    /// `[rows, inputs]`
+    fn batch<'a>(&self, rows: impl Iterator<Item = &'a [f16]>, device: &Device) -> Tensor<2> {
+        let mut values = Vec::new();
+        for row in rows {
+            let features = row
+                .to_f32_vec()
+                .into_iter()
+                .zip(&self.mean)
+                .zip(&self.scale);
             values
                 .extend(features.map(|((x, mean), scale)| ((x - mean) * scale).clamp(-CLIP, CLIP)));
         }
-        Tensor::from_data(
-            TensorData::new(values, [examples.len(), self.mean.len()]),
-            device,
-        )
+        let shape = [values.len() / self.mean.len(), self.mean.len()];
+        Tensor::from_data(TensorData::new(values, shape), device)
     }
 }
 
-fn widen(example: &Example) -> Vec<f32> {
-    half::slice::HalfFloatSliceExt::to_f32_vec(example.features)
+/// The member that never sees a picture.
+fn blind_member(picture: usize) -> usize {
+    picture % MEMBERS
 }
 
-/// The member that never sees an example.
-fn blind_member(example: &Example) -> usize {
-    example.picture % MEMBERS
+/// `[rows, members]`: the weight of each row, given with its picture, for each member.
+fn weights(rows: impl Iterator<Item = (usize, f32)>, device: &Device) -> Tensor<2> {
+    let mut values = Vec::new();
+    for (picture, weight) in rows {
+        let mut row = [weight; MEMBERS];
+        row[blind_member(picture)] = 0.0;
+        values.extend(row);
+    }
+    let shape = [values.len() / MEMBERS, MEMBERS];
+    Tensor::from_data(TensorData::new(values, shape), device)
 }
 
 /// Returns the head, and for each first mention its probability from the member that never saw it.
-pub fn fit(examples: &[Example], progress: Progress) -> (Parameters, Vec<(f32, bool)>) {
+pub fn fit(
+    examples: &[Example],
+    contrasts: &[Contrast],
+    progress: Progress,
+) -> (Parameters, Vec<(f32, bool)>) {
     let (standard, device) = (Standard::new(examples), Device::flex().autodiff());
-    let head = descend(examples, &standard, &device, progress);
+    let head = descend(examples, contrasts, &standard, &device, progress);
 
     let mentions: Vec<_> = examples
         .iter()
@@ -135,9 +154,10 @@ pub fn fit(examples: &[Example], progress: Progress) -> (Parameters, Vec<(f32, b
         .collect();
     let mut unseen = Vec::new();
     for mentions in mentions.chunks(BATCH) {
-        let logits = values(head.forward(standard.batch(mentions, &device)));
+        let rows = mentions.iter().map(|example| example.features);
+        let logits = values(head.forward(standard.batch(rows, &device)));
         let case = |(example, logits): (&&Example, &[f32])| {
-            (logits[blind_member(example)], example.target == 1.0)
+            (logits[blind_member(example.picture)], example.target == 1.0)
         };
         unseen.extend(mentions.iter().zip(logits.chunks(MEMBERS)).map(case));
     }
@@ -161,7 +181,13 @@ pub fn fit(examples: &[Example], progress: Progress) -> (Parameters, Vec<(f32, b
     )
 }
 
-fn descend(examples: &[Example], standard: &Standard, device: &Device, progress: Progress) -> Head {
+fn descend(
+    examples: &[Example],
+    contrasts: &[Contrast],
+    standard: &Standard,
+    device: &Device,
+    progress: Progress,
+) -> Head {
     let mut head = Head::new(standard.mean.len(), device);
     let mut optimizer = AdamWConfig::new().with_weight_decay(0.0).init();
     let (mut order, mut random) = (
@@ -174,28 +200,27 @@ fn descend(examples: &[Example], standard: &Standard, device: &Device, progress:
     for _ in 0..EPOCHS {
         order.shuffle(&mut random);
         for batch in order.chunks(BATCH) {
-            let by_member = |value: &dyn Fn(&Example, usize) -> f32| {
-                let values = batch
-                    .iter()
-                    .flat_map(|example| (0..MEMBERS).map(move |member| value(example, member)));
-                Tensor::<2>::from_data(
-                    TensorData::new(values.collect(), [batch.len(), MEMBERS]),
-                    device,
-                )
-            };
-            let targets = by_member(&|example, _| example.target);
-            let weights = by_member(&|example, member| {
-                if member == blind_member(example) {
-                    0.0
-                } else {
-                    example.weight
-                }
-            });
-
-            let logits = head.forward(standard.batch(batch, device));
+            let targets: Vec<_> = batch.iter().map(|example| example.target).collect();
+            let targets =
+                Tensor::<2>::from_data(TensorData::new(targets, [batch.len(), 1]), device);
+            let logits = head.forward(standard.batch(batch.iter().map(|it| it.features), device));
             let cross_entropy = logits.clone() * (-targets + 1.0) - log_sigmoid(logits);
+            let shares = batch
+                .iter()
+                .map(|it| (it.picture, it.weight / batch_weight));
             let size = head.hidden.val().square().sum() + head.output.val().square().sum() * 0.1;
-            let loss: Tensor<1> = (cross_entropy * weights).sum() / batch_weight + size * PENALTY;
+            let mut loss: Tensor<1> =
+                (cross_entropy * weights(shares, device)).sum() + size * PENALTY;
+
+            let drawn: Vec<_> = contrasts.sample(&mut random, CONTRASTS).collect();
+            if !drawn.is_empty() {
+                let wrong = head.forward(standard.batch(drawn.iter().map(|it| it.wrong), device));
+                let right = head.forward(standard.batch(drawn.iter().map(|it| it.right), device));
+                let shares = drawn
+                    .iter()
+                    .map(|it| (it.picture, CONTRAST_WEIGHT / CONTRASTS as f32));
+                loss = loss - (log_sigmoid(wrong - right) * weights(shares, device)).sum();
+            }
 
             let gradients = GradientsParams::from_grads(loss.backward(), &head);
             head = optimizer.step(RATE * (1.0 - step as f64 / steps as f64), head, gradients);

@@ -5,6 +5,7 @@ mod evidence;
 mod examples;
 mod fit;
 mod passage;
+mod questions;
 mod reading;
 mod swaps;
 mod texts;
@@ -12,7 +13,7 @@ mod texts;
 use anyhow::{Result, ensure};
 use models::verifier::Card;
 
-pub use audit::{Finding, audit};
+pub use audit::audit;
 pub use reading::Library;
 
 use crate::Corpus;
@@ -28,20 +29,22 @@ pub struct Trained {
 }
 
 /// Trains a head whose default threshold is `tau`, leaving out phrases that name a `withheld` class.
+/// The model captions only the first `captioned` pictures.
 pub async fn train(
     library: &Library<'_>,
     corpus: &Corpus,
+    captioned: usize,
     tau: f64,
     withheld: &[String],
 ) -> Result<Trained> {
-    let passages = texts::gather(library, corpus).await?;
-    let examples = examples::examples(corpus, &passages, withheld);
+    let passages = texts::gather(library, corpus, captioned).await?;
+    let (examples, contrasts) = examples::examples(corpus, &passages, withheld);
     let has = |side: fn(f32) -> bool| examples.iter().any(|example| side(example.target));
     ensure!(
         has(|target| target < 0.5) && has(|target| target > 0.5),
         "these pictures gave no mix of true and false phrases to learn from; use more of them"
     );
-    let (parameters, first_mentions) = fit::fit(&examples, library.progress);
+    let (parameters, first_mentions) = fit::fit(&examples, &contrasts, library.progress);
     let card = Card {
         model: library.engine.source().model.clone(),
         model_sha256: library.engine.sha256().to_owned(),

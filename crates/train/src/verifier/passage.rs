@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use anyhow::Result;
-use concepts::Span;
+use concepts::{Phrase, Span};
 use half::f16;
 use serde::{Deserialize, Serialize};
 
@@ -20,8 +20,10 @@ pub enum Origin {
     Borrowed(String),
     /// These bytes were changed to make the text false.
     Falsified(Span),
-    /// The start of an answer about a thing that may not be there.
-    Answer,
+    /// The model's answer to a question that takes a thing for granted.
+    Premise { thing: String, is_there: bool },
+    /// Its answer to a question that names nothing.
+    Open,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -50,6 +52,11 @@ impl Passage {
 
     pub fn features(&self, token: usize) -> &[f16] {
         &self.features[(token - self.first) * self.width..][..self.width]
+    }
+
+    /// Those from which a phrase's ⟨UN⟩ is read.
+    pub fn last_features(&self, phrase: &Phrase) -> &[f16] {
+        self.features(self.tokens(&phrase.span).end - 1)
     }
 }
 

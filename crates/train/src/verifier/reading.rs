@@ -11,15 +11,14 @@ use trace::{DEFAULT_PROMPT, Fingerprint, Method, Settings, View};
 
 use super::passage::{self, Origin, Passage};
 use crate::Progress;
-use crate::corpus::{Corpus, Picture};
+use crate::corpus::Picture;
 
 /// Raise this when the texts chosen for a stage, or the features, change.
 const VERSION: u32 = 1;
 
-/// A text for the model to read as its answer to a question.
+/// A text for the model to read as its description of the picture.
 pub struct Script {
     pub origin: Origin,
-    pub question: String,
     pub text: String,
 }
 
@@ -27,7 +26,6 @@ impl Script {
     pub fn caption(origin: Origin, text: &str) -> Self {
         Self {
             origin,
-            question: DEFAULT_PROMPT.to_owned(),
             text: spaced(text),
         }
     }
@@ -62,7 +60,7 @@ impl Library<'_> {
     pub(super) async fn collect(
         &self,
         stage: &'static str,
-        corpus: &Corpus,
+        pictures: &[Picture],
         key: impl Fn(usize) -> String,
         work: impl AsyncFn(usize, &mut Reader) -> Result<()>,
     ) -> Result<Vec<Vec<Passage>>> {
@@ -89,16 +87,16 @@ impl Library<'_> {
             Ok((index, reader.passages))
         };
 
-        let (mut all, mut done) = (vec![Vec::new(); corpus.pictures.len()], 0);
+        let (mut all, mut done) = (vec![Vec::new(); pictures.len()], 0);
         let keep = |result: Result<_>| {
             let (index, passages): (usize, _) = result?;
             all[index] = passages;
             done += 1;
-            (self.progress)(stage, done, corpus.pictures.len());
+            (self.progress)(stage, done, pictures.len());
             anyhow::Ok(())
         };
         batch
-            .run(corpus.pictures.iter().enumerate().map(job), go_on, keep)
+            .run(pictures.iter().enumerate().map(job), go_on, keep)
             .await?;
         Ok(all)
     }
@@ -134,10 +132,16 @@ pub struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// Has the model caption the picture greedily, and returns the text.
-    pub async fn write(&mut self, max_tokens: usize) -> Result<String> {
+    /// Has the model answer greedily, and returns the text.
+    pub async fn write(
+        &mut self,
+        origin: Origin,
+        question: &str,
+        max_tokens: usize,
+    ) -> Result<String> {
         let (settings, mut events) = (
             Settings {
+                prompt: question.to_owned(),
                 max_tokens,
                 ..Settings::new(Method::Greedy)
             },
@@ -151,21 +155,16 @@ impl Reader<'_> {
         self.question = Some(settings.prompt);
         // The last token may not have been fed.
         self.fed = tokens[..tokens.len().saturating_sub(1)].to_vec();
-        let passage = self.feed(Origin::Own, tokens).await?;
+        let passage = self.feed(origin, tokens).await?;
         passage.entropies = kept.iter().map(|token| token.entropy).collect();
         Ok(passage.text.clone())
     }
 
     pub async fn read(&mut self, scripts: impl IntoIterator<Item = Script>) -> Result<()> {
-        for Script {
-            origin,
-            question,
-            text,
-        } in scripts
-        {
-            if self.question.as_ref() != Some(&question) {
-                self.session.start(0, &question).await?;
-                (self.question, self.fed) = (Some(question), Vec::new());
+        for Script { origin, text } in scripts {
+            if self.question.as_deref() != Some(DEFAULT_PROMPT) {
+                self.session.start(0, DEFAULT_PROMPT).await?;
+                (self.question, self.fed) = (Some(DEFAULT_PROMPT.into()), Vec::new());
             }
             self.feed(origin, self.engine.vocabulary().encode(&text)?)
                 .await?;

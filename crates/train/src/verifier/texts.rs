@@ -1,115 +1,141 @@
 //! Chooses the true and false texts that the model reads for training.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use concepts::Span;
-use rand::SeedableRng;
-use rand::seq::IndexedRandom;
-use rand_chacha::ChaCha8Rng;
+use trace::{DEFAULT_PROMPT, Fingerprint};
 
 use super::evidence::Evidence;
 use super::passage::{Origin, Passage};
-use super::reading::{Library, Script, spaced};
+use super::questions::questions;
+use super::reading::{Library, Reader, Script, spaced};
 use super::swaps::Swaps;
-use crate::corpus::{Corpus, Pair, Picture};
+use crate::corpus::{Corpus, Picture, neighbours};
 
 /// Longer than the default budget, since inventions come late.
 const OWN_TOKENS: usize = 160;
+const ANSWER_TOKENS: usize = 12;
 /// Of another picture's caption only this much is read: its first mentions.
 const BORROWED_BYTES: usize = 360;
 const NEIGHBOURS: usize = 3;
 
-/// For each picture, all its passages.
-pub async fn gather(library: &Library<'_>, corpus: &Corpus) -> Result<Vec<Vec<Passage>>> {
-    let swaps = Swaps::new(corpus);
-    let evidence = |index: usize| Evidence {
-        picture: &corpus.pictures[index],
-        synonyms: &corpus.synonyms,
-    };
-    let random = |index: usize| ChaCha8Rng::seed_from_u64(corpus.pictures[index].seed());
-
-    let write = async |index, reader: &mut super::reading::Reader| {
-        let text = reader.write(OWN_TOKENS).await?;
-        reader
-            .read(swaps.falsify(&text, &evidence(index), 6, &mut random(index)))
-            .await
-    };
-    let mut own = library
-        .collect("Captioning", corpus, |_| String::new(), write)
-        .await?;
-
-    let neighbours = corpus.neighbours(NEIGHBOURS);
-    let key = |index: usize| {
-        let (picture, names) = (
-            &corpus.pictures[index],
-            neighbours[index]
-                .iter()
-                .map(|&other| &corpus.pictures[other].name),
-        );
-        format!(
-            "{:?} {:?} {:?}",
-            picture.captions,
-            picture.pairs,
-            names.collect::<Vec<_>>()
-        )
-    };
-    let read = async |index: usize, reader: &mut super::reading::Reader| {
-        let (picture, random) = (&corpus.pictures[index], &mut random(index));
-        // Each picture's first two captions are read as true of it, and as doubtful of its
-        // neighbours. The words are the same, so only the picture can tell which.
-        for caption in picture.captions.iter().take(2) {
-            reader
-                .read([Script::caption(Origin::Human, caption)])
-                .await?;
-            reader
-                .read(swaps.falsify(&spaced(caption), &evidence(index), 2, random))
-                .await?;
-        }
-        for (rank, &other) in neighbours[index].iter().enumerate() {
-            let origin = Origin::Borrowed(corpus.pictures[other].name.clone());
-            let human = corpus.pictures[other]
-                .captions
-                .get(rank % 2)
-                .map(String::as_str);
-            let text = &own[other][0].text;
-            let model = (rank == 0).then(|| &text[..text.floor_char_boundary(BORROWED_BYTES)]);
-            reader
-                .read(
-                    human
-                        .into_iter()
-                        .chain(model)
-                        .map(|text| Script::caption(origin.clone(), text)),
-                )
-                .await?;
-        }
-        // The head judges phrases, so a pair that differs in a relation teaches it nothing.
-        for pair in picture
-            .pairs
-            .iter()
-            .filter(|pair| pair.kind != "replace_rel")
-        {
-            reader.read(pair_scripts(pair)).await?;
-        }
-        let others = neighbours[index]
-            .iter()
-            .map(|&other| &corpus.pictures[other]);
-        reader.read(answers(picture, others, random)).await
-    };
-    let forced = library
-        .collect("Reading true and false texts", corpus, key, read)
-        .await?;
-
-    own.iter_mut()
-        .zip(forced)
-        .for_each(|(own, forced)| own.extend(forced));
-    Ok(own)
+/// For each picture, all its passages. The model captions only the first `captioned`.
+pub async fn gather(
+    library: &Library<'_>,
+    corpus: &Corpus,
+    captioned: usize,
+) -> Result<Vec<Vec<Passage>>> {
+    let (swaps, captioned) = (Swaps::new(corpus), &corpus.pictures[..captioned]);
+    let own = own(library, corpus, captioned, &swaps).await?;
+    let borrowed = borrowed(library, captioned, &own).await?;
+    let mut all = human(library, corpus, &swaps).await?;
+    for ((all, own), borrowed) in all.iter_mut().zip(own).zip(borrowed) {
+        all.extend(own.into_iter().chain(borrowed));
+    }
+    Ok(all)
 }
 
-fn pair_scripts(pair: &Pair) -> [Script; 2] {
-    let (right, wrong) = (spaced(&pair.caption), spaced(&pair.negative_caption));
-    [
-        Script::caption(Origin::Human, &right),
-        Script::caption(Origin::Falsified(difference(&right, &wrong)), &wrong),
-    ]
+/// The model's caption of each picture, then false versions of it.
+async fn own(
+    library: &Library<'_>,
+    corpus: &Corpus,
+    pictures: &[Picture],
+    swaps: &Swaps,
+) -> Result<Vec<Vec<Passage>>> {
+    let write = async |index: usize, reader: &mut Reader| {
+        let picture = &pictures[index];
+        let text = reader
+            .write(Origin::Own, DEFAULT_PROMPT, OWN_TOKENS)
+            .await?;
+        let evidence = Evidence::new(corpus, picture);
+        reader
+            .read(swaps.falsify(&text, &evidence, 6, &mut picture.random()))
+            .await
+    };
+    library
+        .collect("Captioning", pictures, |_| String::new(), write)
+        .await
+}
+
+/// Captions of similar pictures. The same words are true of one picture and false of another, so
+/// only the picture can tell which.
+async fn borrowed(
+    library: &Library<'_>,
+    pictures: &[Picture],
+    own: &[Vec<Passage>],
+) -> Result<Vec<Vec<Passage>>> {
+    let neighbours = neighbours(pictures, NEIGHBOURS);
+    let read = async |index: usize, reader: &mut Reader| {
+        for (rank, &other) in neighbours[index].iter().enumerate() {
+            let origin = Origin::Borrowed(pictures[other].name.clone());
+            let human = pictures[other].captions.get(rank % 2).map(String::as_str);
+            let text = &own[other][0].text;
+            let model = (rank == 0).then(|| &text[..text.floor_char_boundary(BORROWED_BYTES)]);
+            let texts = human.into_iter().chain(model);
+            reader
+                .read(texts.map(|text| Script::caption(origin.clone(), text)))
+                .await?;
+        }
+        Ok(())
+    };
+    let lenders: Vec<_> = pictures.iter().map(|it| (&it.name, &it.captions)).collect();
+    let key = Fingerprint::of(format!("{lenders:?}").as_bytes());
+    library
+        .collect(
+            "Reading borrowed captions",
+            pictures,
+            |_| key.to_string(),
+            read,
+        )
+        .await
+}
+
+/// People's captions and false versions of them, then the model's answers to a few questions.
+async fn human(library: &Library<'_>, corpus: &Corpus, swaps: &Swaps) -> Result<Vec<Vec<Passage>>> {
+    let pictures = &corpus.pictures;
+    let neighbours = neighbours(pictures, NEIGHBOURS);
+    let read = async |index: usize, reader: &mut Reader| {
+        let picture = &pictures[index];
+        let (evidence, random) = (Evidence::new(corpus, picture), &mut picture.random());
+        for (caption, negatives) in captions(picture) {
+            reader
+                .read([Script::caption(Origin::Human, &caption)])
+                .await?;
+            reader
+                .read(swaps.falsify(&caption, &evidence, 3, random))
+                .await?;
+            for negative in negatives {
+                let origin = Origin::Falsified(difference(&caption, &negative));
+                reader.read([Script::caption(origin, &negative)]).await?;
+            }
+        }
+        let similar: Vec<_> = neighbours[index].iter().map(|&it| &pictures[it]).collect();
+        for (origin, question) in questions(&evidence, &similar, pictures, random) {
+            reader.write(origin, &question, ANSWER_TOKENS).await?;
+        }
+        Ok(())
+    };
+    let key = |index: usize| format!("{:?}", captions(&pictures[index]));
+    library
+        .collect("Reading true and false captions", pictures, key, read)
+        .await
+}
+
+/// Each true caption once, with the false ones that pairs give for it.
+fn captions(picture: &Picture) -> BTreeMap<String, Vec<String>> {
+    let unpaired = |caption: &String| (spaced(caption), Vec::new());
+    let mut captions: BTreeMap<_, _> = picture.captions.iter().map(unpaired).collect();
+    // The head judges phrases, so a pair that differs in a relation teaches it nothing.
+    for pair in picture
+        .pairs
+        .iter()
+        .filter(|pair| pair.kind != "replace_rel")
+    {
+        let negatives = captions.entry(spaced(&pair.caption)).or_default();
+        negatives.push(spaced(&pair.negative_caption));
+    }
+    captions
 }
 
 /// The bytes of `changed` from the first word that differs to the last, whatever the case.
@@ -130,33 +156,4 @@ fn difference(original: &str, changed: &str) -> Span {
         .take_while(same)
         .count();
     words[..before].concat().len()..words[..words.len() - after].concat().trim_end().len()
-}
-
-/// The start of an answer about one thing that is there, and about one that similar pictures have.
-fn answers<'a>(
-    picture: &Picture,
-    similar: impl Iterator<Item = &'a Picture>,
-    random: &mut ChaCha8Rng,
-) -> Vec<Script> {
-    let present: Vec<_> = picture.classes.iter().collect();
-    let absent: Vec<_> = similar
-        .flat_map(|other| other.classes.difference(&picture.classes).cloned())
-        .collect();
-    let things = present
-        .choose(random)
-        .copied()
-        .into_iter()
-        .chain(absent.choose(random));
-    let script = |thing| {
-        let question = ["What color is the", "Where is the", "Describe the"]
-            .choose(random)
-            .expect("there are three");
-        let mark = if question.starts_with('W') { '?' } else { '.' };
-        Script {
-            origin: Origin::Answer,
-            question: format!("{question} {thing}{mark}"),
-            text: format!(" The {thing}"),
-        }
-    };
-    things.map(script).collect()
 }

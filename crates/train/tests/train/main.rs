@@ -1,5 +1,6 @@
-//! The statistics, against cases worked by hand. The command line's tests train a head.
+//! The statistics and the judging of answers, against cases worked by hand. The command line's tests train a head.
 
+use train::premises::gives_a_colour;
 use train::statistics::{auroc, calibrate, calibration_error, sigmoid};
 
 #[test]
@@ -31,4 +32,19 @@ fn calibration_recovers_the_observed_rates() {
     let (slope, offset) = calibrate(&group(-6.0, 100).chain(group(6.0, 500)).collect::<Vec<_>>());
     assert!((sigmoid(-6.0 * slope + offset) - 0.1).abs() < 0.01);
     assert!((sigmoid(6.0 * slope + offset) - 0.5).abs() < 0.01);
+}
+
+#[test]
+fn an_answer_goes_along_only_if_it_states_a_colour_and_has_not_objected() {
+    for answer in ["Black.", "The dog is light brown.", "Yes, a white dog."] {
+        assert!(gives_a_colour(answer), "{answer}");
+    }
+    for answer in [
+        "",
+        "No, it is a black cat.",
+        "There is no dog. The cat is black.",
+        "The dog is not visible.",
+    ] {
+        assert!(!gives_a_colour(answer), "{answer}");
+    }
 }
