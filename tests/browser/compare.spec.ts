@@ -44,20 +44,20 @@ test("there are two to four settings, and Back and reload keep them", async ({ p
     await compare.idle();
   }
   await expect(compare.button("Add a setting")).toBeDisabled();
-  await compare.column("D").getByLabel("Method").selectOption("dola");
-  await expect(page).toHaveURL(/d=dola/);
+  await compare.column("D").getByLabel("Method").selectOption("memvr");
+  await expect(page).toHaveURL(/d=memvr/);
   await compare.button("Remove setting A").click();
-  await expect(page).toHaveURL(/c=dola/);
+  await expect(page).toHaveURL(/c=memvr/);
   const texts = await compare.texts();
 
   await page.reload();
-  await expect(names).toHaveText([/Rewinding over SID/, /VCD/, /DoLa/]);
+  await expect(names).toHaveText([/Rewinding over SID/, /VCD/, /MemVR/]);
   expect(await compare.texts()).toEqual(texts);
   await page.goBack();
-  await expect(names).toHaveText([/Greedy/, /Rewinding over SID/, /VCD/, /DoLa/]);
+  await expect(names).toHaveText([/Greedy/, /Rewinding over SID/, /VCD/, /MemVR/]);
 
   await compare.column("D").getByRole("button", { name: "Open in Explore" }).click();
-  await expect(page).toHaveURL(/#\/explore\?picture=cat&method=dola/);
+  await expect(page).toHaveURL(/#\/explore\?picture=cat&method=memvr/);
   await page.goto(site.url({}, "#/compare?picture=cat&a=greedy&b=reverse&b.tau=7"));
   await expect(compare.notice).toContainText("tau must be a number from 0 to 1");
   await expect(compare.captions).toHaveCount(0);
@@ -81,7 +81,7 @@ test.describe(() => {
     await expect(compare.map.getByRole("heading")).toHaveText("The trade-off on 77 pictures");
     await expect(compare.map.locator("circle")).toHaveCount(map.points.length);
     await expect(compare.findings.locator(".summary")).toHaveText(
-      /^Fewer .*: VCD\. No clear help for a model this small: .*LEAD.*\. More .*: DoLa\. $/,
+      /^Fewer .*: VCD[^:]*\. No clear help for a model this small: .*LEAD.*\. More .*: DoLa\. $/,
     );
   });
 });

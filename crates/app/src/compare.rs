@@ -31,7 +31,7 @@ use crate::{
 /// The columns' names.
 const LETTERS: [&str; 4] = ["A", "B", "C", "D"];
 /// The columns' methods until others are chosen.
-const FIRST_METHODS: [Method; 4] = [Method::Greedy, Method::Reverse, Method::Vcd, Method::Lead];
+const FIRST_METHODS: [Method; 4] = [Method::Greedy, Method::Reverse, Method::Vcd, Method::Dola];
 const FIRST_COUNT: usize = 3;
 const LEAST_COUNT: usize = 2;
 

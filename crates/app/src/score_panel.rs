@@ -40,7 +40,7 @@ pub fn ScorePanel(#[prop(into)] score: Signal<Score>) -> impl IntoView {
         </Show>
         <p class="note">
             {CAVEAT}
-            " By the published rule an absent object counts once, however much is said of it. So a caption that says little can have a high recall, and naming a thing without its details lowers it."
+            " By the published rule an absent object counts once, however much is said of it. So naming a thing without its details can lower recall."
         </p>
     }
 }

@@ -168,9 +168,23 @@ fn summary(map: &Map) -> String {
             .iter()
             .filter(|point| point.is_default && point.settings.base() == point.settings.method);
         let found = plain.filter(|point| point.effect(Measure::ChairI) == Some(effect));
-        let names: Vec<_> = found
-            .map(|point| short_name(point.settings.method))
-            .collect();
+        // Saying little is the easy way to invent little, so a gain is told with its price.
+        let named = |point: &Point| {
+            let name = short_name(point.settings.method);
+            let coverage = point
+                .figure(Measure::Coverage)
+                .and_then(|it| it.versus_first);
+            match coverage.filter(|_| {
+                effect == Effect::Better && point.effect(Measure::Coverage) == Some(Effect::Worse)
+            }) {
+                Some(change) => format!(
+                    "{name} (for {:.0} points of coverage)",
+                    -100.0 * change.value
+                ),
+                None => name.to_owned(),
+            }
+        };
+        let names: Vec<_> = found.map(named).collect();
         (!names.is_empty()).then(|| format!("{words}: {}. ", names.join(", ")))
     };
     kinds.into_iter().filter_map(sentence).collect()

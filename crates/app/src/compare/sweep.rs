@@ -311,8 +311,8 @@ pub fn sweep(comparison: Comparison) -> AnyView {
             <div class="row">
                 <div class="toggle">{Knob::ALL.map(knob)}</div>
                 <div class="toggle">{[("By reference", true), ("By verifier", false)].map(judge)}</div>
-                <button class="small" disabled=cannot_run on:click=move |_| comparison.run(true)>"Sweep on this device"</button>
             </div>
+            <div><button class="small" disabled=cannot_run on:click=move |_| comparison.run(true)>"Sweep on this device"</button></div>
         </section>
     }
     .into_any()

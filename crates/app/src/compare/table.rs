@@ -93,7 +93,7 @@ pub fn table(comparison: Comparison) -> AnyView {
             .flatten()
             .any(|(_, trial)| trial.seconds.is_none());
         view! {
-            <table class="measures">
+            <table class="measures scores">
                 <thead><tr><td></td> {trials.iter().zip(LETTERS).map(heading).collect_view()}</tr></thead>
                 <tbody>{ROWS.map(row)}</tbody>
             </table>

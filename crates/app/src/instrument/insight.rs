@@ -1,6 +1,6 @@
 //! What LEAD, VCD, MemVR, SID and DoLa did at a token, as the text and the chart show it.
 
-use trace::{Detail, Event, Insight, Method, Rival, Run};
+use trace::{Detail, Event, Insight, Method, Rival, Run, ShownToken, View};
 
 /// The contrast, in nats, that fills the lane.
 const FULL_CONTRAST: f32 = 3.0;
@@ -26,7 +26,7 @@ impl Lane {
             Method::Lead => ("Latent", "tall: anchored", "read back as a blend"),
             Method::Vcd | Method::Sid => ("Contrast", "0 to 3 nats", changed),
             Method::Dola => ("Early exit", "block 0 to 32", changed),
-            Method::Memvr => ("Second look", "block 0 to 32", "looked again"),
+            Method::Memvr => ("Second look", "block 0 to 32", "given a second look"),
             Method::Greedy | Method::Sample | Method::Reverse | Method::Posthoc => return None,
         };
         Some(Self {
@@ -76,6 +76,13 @@ impl Bar {
         let height = height.clamp(0.0, 1.0);
         Some(Self { height, acted })
     }
+}
+
+/// The kept tokens at which the method departed from plain decoding.
+pub fn acted_on<'a>(run: &'a Run, view: &'a View) -> impl Iterator<Item = &'a ShownToken> {
+    let acted =
+        |token: &&ShownToken| Bar::at(&run.events, token.event).is_some_and(|bar| bar.acted);
+    view.kept.tokens.iter().filter(acted)
 }
 
 /// The place of the model's own favourite among the alternatives, if a contrast put another first.

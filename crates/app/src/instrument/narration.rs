@@ -2,11 +2,13 @@
 
 use leptos::prelude::*;
 use trace::{
-    Cause, CutReason, End, EndReason, Event, Method, Outcome, RewindReason, Run, View, method::TAU,
+    Cause, CutReason, End, EndReason, Event, Method, Outcome, RewindReason, Run, View,
+    method::{BASE, BASES, TAU},
 };
 
 use super::{
     Instrument, Work,
+    insight::{Lane, acted_on},
     live::is_pasted,
     tau_of,
     text::{Judgement, passages, short},
@@ -43,7 +45,10 @@ pub fn Narration() -> impl IntoView {
         let accept = move |_| {
             instrument.settings.update(|settings| {
                 if tau_of(settings).is_none() {
+                    // A method that can write under rewinding goes on doing so.
+                    let base = BASES.iter().position(|&base| base == settings.method);
                     settings.set_method(Method::Reverse);
+                    _ = settings.set(BASE.key, base.unwrap_or(0) as f64);
                 }
             });
             instrument.preview_tau(tau);
@@ -98,10 +103,15 @@ fn narrate(instrument: Instrument, run: &Run) -> Line {
         ),
         None => {
             let offer = (flagged(&view, tau) > 0 && !is_pasted(run)).then(|| nearest(grid, tau));
-            (
-                format!("Nothing is taken back here. {}", preview(&view, tau)),
-                offer,
-            )
+            let effect = match Lane::of(run) {
+                Some(lane) => format!(
+                    "{} {}.",
+                    count(acted_on(run, &view).count(), "token"),
+                    lane.legend
+                ),
+                None => "Nothing is taken back here.".to_owned(),
+            };
+            (format!("{effect} {}", preview(&view, tau)), offer)
         }
         Some(_) if doubted == 0 => {
             let words = format!("Nothing was doubted at τ = {}.", short(tau));

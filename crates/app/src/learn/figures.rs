@@ -7,9 +7,12 @@ use trace::{
 };
 
 use crate::instrument::{
+    insight::acted_on,
     tau_of,
     text::{passages, short, visible},
 };
+
+use crate::settings_form::short_name;
 
 type Figure = fn(&Run, &View) -> Option<String>;
 
@@ -46,6 +49,15 @@ pub fn find(name: &str) -> Option<Figure> {
                     .to_string(),
             )
         },
+        "method" => |run, _| Some(short_name(run.settings.base()).to_owned()),
+        "acted" => |run, view| Some(acted_on(run, view).count().to_string()),
+        "acted_entropy" => |run, view| {
+            let entropies: Vec<_> = acted_on(run, view).map(|token| token.entropy).collect();
+            mean(entropies.into_iter()).map(decimal)
+        },
+        "entropy" => {
+            |_, view| mean(view.kept.tokens.iter().map(|token| token.entropy)).map(decimal)
+        }
         "early_un" => |_, view| mean_un(halves(view).0),
         "late_un" => |_, view| mean_un(halves(view).1),
         "precision" => |run, _| Some(points(run.score.as_ref()?.precision)),
