@@ -8,16 +8,10 @@ use markdown::{Document, Listed};
 use wasm_bindgen_futures::spawn_local;
 
 use crate::{
-    browser,
     instrument::{Instrument, InstrumentPanel, describes_run},
     notice::Notice,
     route::{Arrival, Route},
 };
-
-async fn fetch(name: &str) -> Result<String, String> {
-    let bytes = browser::fetch(&format!("lessons/{name}.md")).await?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
-}
 
 #[component]
 pub fn Learn() -> impl IntoView {
@@ -25,8 +19,8 @@ pub fn Learn() -> impl IntoView {
     let Arrival(route) = expect_context();
     let contents = RwSignal::new(Vec::<Listed>::new());
     spawn_local(async move {
-        if let Some(index) = notice.check(fetch("index").await) {
-            contents.try_set(markdown::contents(&index));
+        if let Some(index) = notice.check(Document::fetch("index".to_owned()).await) {
+            contents.try_set(index.contents());
         }
     });
     // Only a listed lesson is fetched, so an address cannot name any other file.
@@ -43,9 +37,9 @@ pub fn Learn() -> impl IntoView {
         let Some(wanted) = number.get() else { return };
         let name = contents.read()[wanted].name.clone();
         spawn_local(async move {
-            let text = notice.check(fetch(&name).await);
+            let document = notice.check(Document::fetch(name).await);
             if number.try_get() == Some(Some(wanted)) {
-                lesson.set(text.map(|text| (wanted, Document::new(name, text))));
+                lesson.set(document.map(|document| (wanted, document)));
             }
         });
     });

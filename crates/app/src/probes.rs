@@ -3,8 +3,11 @@
 mod blank;
 mod passage;
 
+use std::pin::Pin;
+
 use leptos::prelude::*;
-use trace::{Method, Run, Settings};
+use trace::{Method, Run, Settings, probe};
+use wasm_bindgen_futures::spawn_local;
 
 use crate::{
     browser,
@@ -13,8 +16,12 @@ use crate::{
     instrument::Origin,
     model::Model,
     notice::Notice,
+    route::Route,
     subject::Subject,
 };
+
+/// Boxed, so that the page holds the code that runs it only once.
+type Task = Pin<Box<dyn Future<Output = Result<(), String>>>>;
 
 #[derive(Clone, Copy)]
 struct Bench {
@@ -63,10 +70,14 @@ pub fn Probes(
     let open = Memo::new(move |_| open.get());
     let toggled =
         move |event| is_open.set(event_target::<web_sys::Element>(&event).has_attribute("open"));
+    let record = move |_| match is_open.get() {
+        true => Route::current().without("probes").replace(),
+        false => Route::current().with("probes", 1).replace(),
+    };
     view! {
         <section class="probes card" aria-label="Probes" aria-busy=move || bench.work.is_busy().to_string()>
             <details open=open on:toggle=toggled>
-                <summary><h2>"Picture or habit? Two probes of language bias"</h2></summary>
+                <summary on:click=record><h2>"Picture or habit? Two probes of language bias"</h2></summary>
                 <div class="pair">{blank::probe(bench, run, run_name)} {passage::probe(bench)}</div>
             </details>
         </section>
@@ -74,15 +85,15 @@ pub fn Probes(
 }
 
 impl Bench {
-    fn start(self, task: std::pin::Pin<Box<dyn Future<Output = Result<(), String>>>>) {
+    fn start(self, task: Task) {
         self.work
             .start(async move { _ = self.notice.check(task.await) });
     }
 
     /// Asks for the model if need be. The download goes on even if the view is left.
-    fn with_model(self, task: std::pin::Pin<Box<dyn Future<Output = Result<(), String>>>>) {
+    fn with_model(self, task: Task) {
         let asked_for = self.subject.get();
-        wasm_bindgen_futures::spawn_local(async move {
+        spawn_local(async move {
             let is_ready = self.model.require().await.is_some();
             if is_ready && !self.weighed.is_disposed() && self.subject.get() == asked_for {
                 self.start(task);
@@ -104,8 +115,8 @@ impl Bench {
             return;
         };
         self.start(Box::pin(async move {
-            let file = format!("recordings/{}", trace::probe::Probes::file(id));
-            let probes: trace::probe::Probes = browser::fetch_json(&file).await?;
+            let file = format!("recordings/{}", probe::Probes::file(id));
+            let probes: probe::Probes = browser::fetch_json(&file).await?;
             let origin = Origin::Recording(None);
             let run = gallery::recording(&greedy).await?;
             self.weighed

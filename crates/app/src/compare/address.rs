@@ -65,7 +65,7 @@ impl Comparison {
 
     fn follow(self, route: &Route, first: Option<Subject>) -> Done {
         let knob = route.get("sweep").map(Knob::named).transpose()?;
-        self.knob.set(knob.unwrap_or(Knob::Tau));
+        self.set_knob(knob.unwrap_or(Knob::Tau));
         if route.get("a.run").is_some() {
             return self.follow_runs(route).map_err(unopenable);
         }
@@ -136,7 +136,7 @@ impl Comparison {
         } = &trials[0].run;
         let curve = route
             .get("curve")
-            .map(|text| Curve::unpack(text, settings))
+            .map(|text| Curve::unpack(text, &trials[0].run))
             .transpose()?;
         self.show_subject(Subject::of(picture, self.gallery)?);
         self.curve.set(curve);

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use trace::{
-    Method, Run, Settings, link,
+    Fingerprint, Method, Run, Settings, Source, link,
     method::{TAU, TEMPERATURE},
 };
 
@@ -39,11 +39,22 @@ struct Spot {
 #[derive(Clone)]
 pub struct Curve {
     origin: Origin,
-    /// Its prompt, seed and budget.
-    settings: Settings,
+    basis: Basis,
     spots: Vec<Spot>,
     /// The runs behind a live curve, to score again.
     runs: Vec<Run>,
+}
+
+/// What a curve must share with the columns: the prompt, seed, budget and weights.
+type Basis = (String, u64, usize, Fingerprint);
+
+fn basis(settings: &Settings, source: &Source) -> Basis {
+    (
+        settings.prompt.clone(),
+        settings.seed,
+        settings.max_tokens,
+        source.model_hash,
+    )
 }
 
 impl Knob {
@@ -132,7 +143,7 @@ impl Curve {
         link::pack_text(&self.spots.iter().map(line).collect::<Vec<_>>().join("\n"))
     }
 
-    pub fn unpack(packed: &str, settings: &Settings) -> Result<Self, String> {
+    pub fn unpack(packed: &str, beside: &Run) -> Result<Self, String> {
         const MOST_SPOTS: usize = 32;
         let number = |text: &str| {
             text.parse()
@@ -152,7 +163,7 @@ impl Curve {
         let spots: Option<_> = text.lines().take(MOST_SPOTS).map(spot).collect();
         Ok(Self {
             origin: Origin::Received,
-            settings: settings.clone(),
+            basis: basis(&beside.settings, &beside.source),
             spots: spots.ok_or("its curve is not valid")?,
             runs: Vec::new(),
         })
@@ -175,17 +186,18 @@ impl Comparison {
         if knob == Knob::Tau {
             values.reverse();
         }
-        let mut spots = Vec::new();
+        let (mut spots, mut shared) = (Vec::new(), Basis::default());
         for value in [knob.values()[0]].into_iter().chain(values) {
             let Some(file) = recordings.nearest(id, &knob.settings(value)) else {
                 return Ok(());
             };
-            spots.push(Spot::of(&gallery::recording(&file).await?, value));
+            let run = gallery::recording(&file).await?;
+            spots.push(Spot::of(&run, value));
+            shared = basis(&run.settings, &run.source);
         }
-        let (origin, settings) = (Origin::Recording(None), first_settings());
         self.curve.set(Some(Curve {
-            origin,
-            settings,
+            origin: Origin::Recording(None),
+            basis: shared,
             spots,
             runs: Vec::new(),
         }));
@@ -193,11 +205,11 @@ impl Comparison {
     }
 
     pub(super) async fn sweep_live(self) -> Done {
-        let (knob, common) = (self.knob.get(), self.common.get());
+        let knob = self.knob.get();
         let subject = self.subject.get().ok_or("Choose a picture first.")?;
         let mut curve = Curve {
             origin: Origin::Live,
-            settings: common,
+            basis: Basis::default(),
             spots: Vec::new(),
             runs: Vec::new(),
         };
@@ -208,6 +220,7 @@ impl Comparison {
         {
             let (run, _) = subject.describe(self.model, &settings, &|_| ()).await?;
             let run = self.scored(run).await?;
+            curve.basis = basis(&run.settings, &run.source);
             curve.spots.push(Spot::of(&run, value));
             curve.runs.push(run);
             self.curve.set(Some(curve.clone()));
@@ -230,18 +243,21 @@ impl Comparison {
         Ok(())
     }
 
-    /// Forgets a curve of another prompt, seed or budget than `common` has.
-    pub(super) fn drop_other_curve(self, common: &Settings) {
-        let basis =
-            |settings: &Settings| (settings.prompt.clone(), settings.seed, settings.max_tokens);
-        self.curve
-            .write()
-            .take_if(|curve| basis(&curve.settings) != basis(common));
+    /// Forgets a curve that would not go with new runs of `source`.
+    pub(super) fn drop_other_curve(self, source: &Source) {
+        let wanted = basis(&self.common.get(), source);
+        self.curve.write().take_if(|curve| curve.basis != wanted);
+    }
+
+    pub(super) fn set_knob(self, knob: Knob) {
+        if self.knob.get() != knob {
+            self.knob.set(knob);
+            self.curve.set(None);
+        }
     }
 
     fn turn(self, knob: Knob) {
-        self.knob.set(knob);
-        self.curve.set(None);
+        self.set_knob(knob);
         let first = self.columns[0].finished();
         let is_recorded = first.is_some_and(|trial| matches!(trial.origin, Origin::Recording(_)));
         self.begin(

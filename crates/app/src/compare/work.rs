@@ -178,7 +178,7 @@ impl Comparison {
                 column.trial.set(None);
             }
         }
-        self.drop_other_curve(&self.common.get());
+        self.drop_other_curve(&ready.loaded.source);
         // They are read now, so that typing meanwhile cannot give the columns different prompts.
         let missing = self.in_use().filter(|column| column.finished().is_none());
         let missing: Vec<_> = missing

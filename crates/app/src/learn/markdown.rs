@@ -1,10 +1,27 @@
 //! Markdown to elements. It never passes through HTML, so a lesson cannot run code.
 
+use js_sys::{Object, Promise, Reflect};
 use leptos::prelude::*;
-use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
 
 use super::figures;
-use crate::{instrument::Instrument, route::Route};
+use crate::{browser, instrument::Instrument, route::Route};
+
+#[wasm_bindgen]
+extern "C" {
+    fn import(url: &str) -> Promise;
+
+    /// The module that `bin/markdown.rs` makes.
+    type Parser;
+    #[wasm_bindgen(method, js_name = default)]
+    fn start(this: &Parser, options: &Object) -> Promise;
+    #[wasm_bindgen(method)]
+    fn parse(this: &Parser, text: &str) -> Vec<String>;
+}
+
+/// The parts that become the element of their own name.
+const PLAIN_TAGS: [&str; 8] = ["p", "h1", "h2", "em", "strong", "ul", "li", "pre"];
 
 /// A lesson as `index.md` lists it.
 #[derive(Clone)]
@@ -17,54 +34,72 @@ pub struct Listed {
 #[derive(Clone, PartialEq)]
 pub struct Document {
     name: String,
-    text: String,
+    /// As the parser gives them.
+    parts: Vec<String>,
 }
 
-fn parse(text: &str) -> Parser<'_> {
-    Parser::new_ext(
-        text,
-        Options::ENABLE_YAML_STYLE_METADATA_BLOCKS | Options::ENABLE_SMART_PUNCTUATION,
-    )
+/// Each part's kind and content.
+type Parts<'a> = dyn Iterator<Item = (&'a str, &'a str)> + 'a;
+
+async fn parser() -> Result<Parser, JsValue> {
+    // The page's own file is named after its contents, so no cache can serve an older parser.
+    let script = document().query_selector("script[data-wasm]")?;
+    let version = script
+        .and_then(|it| it.get_attribute("data-wasm"))
+        .unwrap_or_default();
+    let parser: Parser = JsFuture::from(import(&format!("./markdown.js?{version}")))
+        .await?
+        .unchecked_into();
+    let options = Object::new();
+    Reflect::set(
+        &options,
+        &"module_or_path".into(),
+        &format!("markdown_bg.wasm?{version}").into(),
+    )?;
+    JsFuture::from(parser.start(&options)).await?;
+    Ok(parser)
 }
 
-/// The links to Markdown files, in order.
-pub fn contents(index: &str) -> Vec<Listed> {
-    let mut events = parse(index);
-    let mut contents = Vec::new();
-    while let Some(event) = events.next() {
-        if let Event::Start(Tag::Link { dest_url, .. }) = event
-            && let Some(name) = dest_url.strip_suffix(".md")
-        {
-            contents.push(Listed {
-                name: name.to_owned(),
-                title: plain_text(&mut events, TagEnd::Link),
-            });
-        }
-    }
-    contents
-}
-
-fn plain_text(events: &mut Parser, end: TagEnd) -> String {
-    let inside = events.take_while(|event| *event != Event::End(end));
-    let text = inside.filter_map(|event| match event {
-        Event::Text(text) | Event::Code(text) => Some(text.into_string()),
-        _ => None,
-    });
-    text.collect()
+/// The text up to the end of the element, which holds no other.
+fn plain_text(parts: &mut Parts) -> String {
+    let inside = parts.take_while(|&(kind, _)| kind != "end");
+    inside.map(|(_, content)| content).collect()
 }
 
 impl Document {
-    pub fn new(name: String, text: String) -> Self {
-        Self { name, text }
+    /// From `lessons/NAME.md`.
+    pub async fn fetch(name: String) -> Result<Self, String> {
+        let path = format!("lessons/{name}.md");
+        let (bytes, parser) = futures::join!(browser::fetch(&path), parser());
+        let parser = parser
+            .map_err(|error| format!("Could not start the lessons: {}", browser::cause(error)))?;
+        let parts = parser.parse(&String::from_utf8_lossy(&bytes?));
+        Ok(Self { name, parts })
+    }
+
+    fn parts(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.parts.iter().filter_map(|part| part.split_once(' '))
+    }
+
+    /// The links to Markdown files, in order.
+    pub fn contents(&self) -> Vec<Listed> {
+        let (mut parts, mut contents) = (self.parts(), Vec::new());
+        while let Some((kind, content)) = parts.next() {
+            if let ("a", Some(name)) = (kind, content.strip_suffix(".md")) {
+                let (name, title) = (name.to_owned(), plain_text(&mut parts));
+                contents.push(Listed { name, title });
+            }
+        }
+        contents
     }
 
     /// The state in which the instrument starts: the `key: value` lines of the front matter.
     pub fn opening(&self) -> Route {
-        let mut events = parse(&self.text);
-        let Some(Event::Start(block @ Tag::MetadataBlock(_))) = events.next() else {
+        let mut parts = self.parts();
+        let Some(("front", _)) = parts.next() else {
             return Route::default();
         };
-        let lines = plain_text(&mut events, block.to_end());
+        let lines = plain_text(&mut parts);
         let pairs = lines.lines().filter_map(|line| line.split_once(':'));
         pairs.fold(Route::default(), |route, (key, value)| {
             route.with(key.trim(), value.trim())
@@ -72,48 +107,40 @@ impl Document {
     }
 
     pub fn render(&self, instrument: Instrument) -> Vec<AnyView> {
-        self.children(&mut parse(&self.text), instrument)
+        self.children(&mut self.parts(), instrument)
     }
 
     /// Reads up to the end of the enclosing element.
-    fn children(&self, events: &mut Parser, instrument: Instrument) -> Vec<AnyView> {
+    fn children(&self, parts: &mut Parts, instrument: Instrument) -> Vec<AnyView> {
         let mut views = Vec::new();
-        while let Some(event) = events.next() {
-            views.push(match event {
-                Event::End(_) => break,
-                Event::Start(tag) => self.element(tag, self.children(events, instrument)),
-                Event::Code(code) => code_or_figure(&code, instrument),
-                Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
-                    text.into_string().into_any()
-                }
-                Event::HardBreak => view! { <br /> }.into_any(),
-                Event::Rule => view! { <hr /> }.into_any(),
-                _ => " ".into_any(),
+        while let Some((kind, content)) = parts.next() {
+            views.push(match kind {
+                "end" => break,
+                "text" => content.to_owned().into_any(),
+                "code" => code_or_figure(content, instrument),
+                "br" => view! { <br /> }.into_any(),
+                "hr" => view! { <hr /> }.into_any(),
+                _ => self.element(kind, content, self.children(parts, instrument)),
             });
         }
         views
     }
 
-    fn element(&self, tag: Tag, children: Vec<AnyView>) -> AnyView {
-        match tag {
-            Tag::MetadataBlock(_) => ().into_any(),
-            Tag::Paragraph => view! { <p>{children}</p> }.into_any(),
-            Tag::Heading { level: HeadingLevel::H1, .. } => view! { <h1>{children}</h1> }.into_any(),
-            Tag::Heading { .. } => view! { <h2>{children}</h2> }.into_any(),
-            Tag::Emphasis => view! { <em>{children}</em> }.into_any(),
-            Tag::Strong => view! { <strong>{children}</strong> }.into_any(),
-            Tag::List(None) => view! { <ul>{children}</ul> }.into_any(),
-            Tag::List(Some(start)) => view! { <ol start=start>{children}</ol> }.into_any(),
-            Tag::Item => view! { <li>{children}</li> }.into_any(),
-            Tag::CodeBlock(_) => view! { <pre>{children}</pre> }.into_any(),
-            Tag::BlockQuote(_) => {
+    fn element(&self, kind: &str, content: &str, children: Vec<AnyView>) -> AnyView {
+        match kind {
+            "front" => ().into_any(),
+            "ol" => view! { <ol start=content.to_owned()>{children}</ol> }.into_any(),
+            "quote" => {
                 view! { <details class="check"><summary>"Check your prediction"</summary>{children}</details> }.into_any()
             }
-            Tag::Link { dest_url, .. } => match self.address(&dest_url) {
+            "a" => match self.address(content) {
                 Some(address) => view! { <a href=address rel="noreferrer">{children}</a> }.into_any(),
                 None => children.into_any(),
             },
-            _ => children.into_any(),
+            _ => match PLAIN_TAGS.into_iter().find(|&tag| tag == kind) {
+                Some(tag) => leptos::html::custom(tag).child(children).into_any(),
+                None => children.into_any(),
+            },
         }
     }
 

@@ -159,7 +159,14 @@ pub fn probe(bench: Bench) -> AnyView {
             <div class="row spread"><h3>"Mislead the model"</h3> {origin}</div>
             <label class="field">
                 <span>"A passage that is false of the picture"</span>
-                <textarea rows="3" required maxlength=MAX_PROMPT / 2 prop:value=bench.passage on:input=edit(bench.passage)></textarea>
+                <textarea
+                    rows="2"
+                    required
+                    maxlength=MAX_PROMPT / 2
+                    placeholder="Such as: A zebra stands in the middle of this picture."
+                    prop:value=bench.passage
+                    on:input=edit(bench.passage)
+                ></textarea>
             </label>
             <label class="field">
                 <span>"Question"</span>
