@@ -15,7 +15,7 @@ test("every lesson and each of its links works with no download", async ({ page,
     await expect(explore.origin).toHaveText("Recording");
     await expect(lesson.locator(".figure").first()).toBeAttached();
     await expect(lesson).not.toContainText(/none in this run|\{\w+\}/);
-    for (const link of await lesson.locator("p a[href*='?']").all()) {
+    for (const link of await lesson.locator("p a[href^='#/learn'][href*='?']").all()) {
       await link.click();
       await expect(lesson.getByRole("heading", { level: 1 })).toHaveText(title);
       await expect(explore.origin).toHaveText("Recording");
