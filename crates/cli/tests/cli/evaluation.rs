@@ -7,14 +7,14 @@ use std::process::{Command, Output};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures");
+pub const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures");
 const EVAL: &str = "eval --images pictures --method greedy --max-tokens 6 --json";
 
 /// A folder with three pictures and their annotations, in which commands run.
-struct Project(TempDir);
+pub struct Project(TempDir);
 
 impl Project {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let project = Self(tempfile::tempdir().unwrap());
         let folder = project.0.path().join("pictures");
         fs::create_dir(&folder).unwrap();
@@ -37,16 +37,16 @@ impl Project {
         project
     }
 
-    fn write(&self, name: &str, text: &str) {
+    pub fn write(&self, name: &str, text: &str) {
         fs::write(self.0.path().join(name), text).unwrap();
     }
 
-    fn read(&self, name: &str) -> String {
+    pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.0.path().join(name)).unwrap()
     }
 
     /// With the tiny model, and with no text encoder to be had.
-    fn command(&self, line: &str) -> Command {
+    pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_doubletake"));
         command.current_dir(&self.0).args(line.split(' '));
         command
@@ -59,7 +59,7 @@ impl Project {
         command
     }
 
-    fn with_encoder(&self, line: &str) -> Command {
+    pub fn with_encoder(&self, line: &str) -> Command {
         let models = std::env::var_os("DOUBLETAKE_TEST_MODELS");
         let models = models.expect("run this through `cargo xtask test`, which fetches the models");
         let mut command = self.command(line);
@@ -93,7 +93,7 @@ impl Project {
     }
 }
 
-fn succeed(command: &mut Command) -> String {
+pub fn succeed(command: &mut Command) -> String {
     let output = command.output().unwrap();
     assert!(
         output.status.success(),

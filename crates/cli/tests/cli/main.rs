@@ -5,4 +5,5 @@ mod download;
 mod evaluation;
 mod graph;
 mod link;
+mod map;
 mod verifier;
