@@ -206,10 +206,10 @@ pub fn reason(score: &Score, half: Half, concept: &Concept) -> String {
     let verdict = match support {
         None => format!("is not in the {}", other.name()),
         Some(support) => {
-            let verb = if *status == Status::Matched {
-                "matches"
-            } else {
-                "is near"
+            let verb = match status {
+                Status::Matched => "matches",
+                Status::Partial => "is near",
+                Status::Invented | Status::Omitted => "has only weak support from",
             };
             let counterpart = &other.of(score).concepts[support.concept].label;
             let how = match support.by {
