@@ -109,14 +109,14 @@ test("live runs of a gallery picture stay in the address, and a cut one says so"
 });
 
 test("a visitor's picture is swept and scored, and enters only a shared address", async ({ page, site }) => {
-  const compare = await Compare.open(page, site, "picture=coffee&a=greedy&b=memvr", TINY);
+  const compare = await Compare.open(page, site, "picture=coffee&a=greedy&b=sid&sweep=temperature", TINY);
   await page.getByLabel("Token budget").fill("24");
   await page.getByLabel("Open a picture").setInputFiles(path.join(FIXTURES, "tiny-model/picture.png"));
   await new Explore(page).acceptDownload();
   await compare.ranLive(2);
   await expect(compare.row("F")).toHaveText(["–", "–"]);
   await compare.button("Sweep on this device").click();
-  await expect(compare.sweep.locator(".on-curve .label").last()).toContainText("0.05", { timeout: 200_000 });
+  await expect(compare.sweep.locator(".on-curve .label").last()).toContainText("1.3", { timeout: 200_000 });
   await expect(compare.sweep).toContainText("phrases kept");
 
   await compare.idle();
@@ -124,7 +124,7 @@ test("a visitor's picture is swept and scored, and enters only a shared address"
   await compare.button("Score against this").click();
   await expect(compare.sweep).toContainText("100 − precision");
   await expect(compare.row("F")).toHaveText([/^\d+$/, /^\d+$/]);
-  expect(new URL(page.url()).hash).toBe("#/compare?picture=own&a=greedy&b=memvr");
+  expect(new URL(page.url()).hash).toBe("#/compare?sweep=temperature&picture=own&a=greedy&b=sid");
 
   const [link, texts] = [await compare.link(), await compare.texts()];
   await withBrowser({}, async (fresh) => {

@@ -36,6 +36,23 @@ test("a lesson's figures are those of the run on show", async ({ page, site }) =
   }
 });
 
+test("the probes say of the spaniels what their lesson says", async ({ page, site }) => {
+  await page.goto(site.url({}, "#/learn/invention"));
+  const chances = async (word: string) => {
+    const reading = await page.locator(".weighed").getByText(word, { exact: true }).first().getAttribute("title");
+    return (
+      String(reading)
+        .match(/[\d.]+(?=%)/g)
+        ?.map(Number) ?? []
+    );
+  };
+  const [dogs, cat] = [await chances("dogs"), await chances("cat")];
+  await expect(page.locator(".check")).toContainText(`“dogs” has a ${dogs[0].toFixed(0)}% chance`);
+  expect(dogs[1]).toBeLessThan(1);
+  expect(cat[1]).toBeGreaterThanOrEqual(cat[0]);
+  await expect(page.locator(".answers dd")).toHaveText([/two dogs/, /three dogs/]);
+});
+
 test("the miss and the false alarm are what the lesson says they are", async ({ page, site }) => {
   const explore = await Explore.open(page, site, {}, "#/learn/verify?recording=miss");
   await expect(page.locator(".check")).toContainText(/“a pomegranate”.*“a black space helmet”/);

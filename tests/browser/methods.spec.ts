@@ -54,11 +54,15 @@ test("LEAD shows its mode and blend, and MemVR the block that looked again", asy
   expect(site.hub.requests).toEqual([]);
 });
 
-test("a base under rewinding brings its own settings, runs live and reproduces", async ({ page, site }) => {
+test("a base under rewinding brings its own settings, which a live run keeps", async ({ page, site }) => {
   const explore = await Explore.open(page, site, { model: TINY_MODEL, device: "cpu" }, "#/explore?picture=dogs");
   await page.getByLabel("Base decoder").selectOption({ label: "VCD" });
   await expect(page).toHaveURL(/base=vcd/);
   await expect(explore.answer).toContainText("over VCD");
+  await expect(page.getByRole("slider", { name: "Contrast α" })).toBeVisible();
+  // The tiny model has no verifier to rewind by.
+  await explore.setMethod("vcd");
+  await expect(page).toHaveURL(/method=vcd/);
   await page.getByRole("slider", { name: "Contrast α" }).fill("2");
   await setBudget(explore, 12);
   await explore.describe({ download: true });

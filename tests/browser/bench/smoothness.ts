@@ -33,7 +33,8 @@ async function slowHost() {
   const server = createServer((request, response) => {
     const file = new URL(request.url ?? "", "http://host").pathname.replace(/\/$/, "/index.html");
     const isZipped = /\.(css|html|js|json|md|svg|wasm)$/.test(file);
-    const body = bodies.get(file) ?? (isZipped ? gzipSync : Buffer.from)(readFileSync(path.join(DIST, file)));
+    const stored = readFileSync(path.join(DIST, file));
+    const body = isZipped ? (bodies.get(file) ?? gzipSync(stored)) : stored;
     bodies.set(file, body);
     response.setHeader("Content-Type", MEDIA_TYPES[path.extname(file)] ?? "application/octet-stream");
     response.setHeader("Cache-Control", "max-age=600");

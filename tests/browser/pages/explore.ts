@@ -78,7 +78,7 @@ export class Explore {
   }
 
   async setMethod(name: string): Promise<void> {
-    await this.page.getByLabel("Method").selectOption(name);
+    await this.page.getByLabel("Method", { exact: true }).selectOption(name);
     await this.idle();
   }
 

@@ -81,7 +81,7 @@ pub fn Chart(pointer: Pointer, lane: Memo<Option<Lane>>) -> impl IntoView {
                     </svg>
                     <Threshold />
                 </div>
-                <svg class="method-lane" viewBox=frame preserveAspectRatio="none" role="img" aria-label="What the method did at each token">
+                <svg class="method-lane" viewBox=frame preserveAspectRatio="none" role="img" aria-label="What was done at each token">
                     {path("method", |paths| &paths.method_acted)}
                     {path("method idle", |paths| &paths.method_idle)}
                 </svg>

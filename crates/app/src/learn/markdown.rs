@@ -134,7 +134,11 @@ impl Document {
                 view! { <details class="check"><summary>"Check your prediction"</summary>{children}</details> }.into_any()
             }
             "a" => match self.address(content) {
-                Some(address) => view! { <a href=address rel="noreferrer">{children}</a> }.into_any(),
+                Some(address) => {
+                    let sets_instrument = content.starts_with('?');
+                    let follow = move |_| if sets_instrument { show_instrument() };
+                    view! { <a href=address rel="noreferrer" on:click=follow>{children}</a> }.into_any()
+                }
                 None => children.into_any(),
             },
             _ => match PLAIN_TAGS.into_iter().find(|&tag| tag == kind) {
@@ -157,6 +161,15 @@ impl Document {
             link.strip_suffix(".md")
                 .map(|name| format!("#/learn/{name}"))
         }
+    }
+}
+
+/// In one column the instrument lies below the lesson, where a change to it would go unseen.
+fn show_instrument() {
+    if let Ok(Some(instrument)) = document().query_selector(".instrument")
+        && browser::matches_media("(width < 60rem)")
+    {
+        instrument.scroll_into_view();
     }
 }
 
