@@ -262,7 +262,7 @@ impl Method {
                 EXACT_CUT,
             ],
             Self::Vcd => &[
-                ALPHA,
+                VCD_ALPHA,
                 BETA,
                 NOISE_STEP,
                 TEMPERATURE,
@@ -291,7 +291,7 @@ impl Method {
                 EXACT_CUT,
             ],
             Self::Dola => &[
-                BETA,
+                DOLA_BETA,
                 FIRST_EXIT,
                 EXITS,
                 PENALTY,

@@ -1,4 +1,5 @@
-//! The settings of the five decoders that can also write under `reverse`.
+//! The settings of the five decoders that can also write under `reverse`. `docs/methods.md`
+//! says where the defaults depart from the papers', and why.
 
 use super::{Kind, Method, Setting};
 
@@ -40,6 +41,16 @@ pub const BETA: Setting = Setting {
     min: 0.01,
     max: 1.0,
     default: 0.1,
+};
+
+pub(super) const VCD_ALPHA: Setting = Setting {
+    default: 0.5,
+    ..ALPHA
+};
+
+pub(super) const DOLA_BETA: Setting = Setting {
+    default: 0.5,
+    ..BETA
 };
 
 pub const NOISE_STEP: Setting = Setting {
@@ -109,7 +120,7 @@ pub const RATIO: Setting = Setting {
     kind: Kind::Number { step: 0.01 },
     min: 0.0,
     max: 1.0,
-    default: 0.31,
+    default: 0.12,
 };
 
 pub const UNCERTAINTY: Setting = Setting {
@@ -165,21 +176,21 @@ pub const SWITCHES: Setting = Setting {
 pub const LOW_ENTROPY: Setting = Setting {
     key: "low_entropy",
     label: "Entropy to leave",
-    help: "Leave the latent mode only below this entropy, in nats.",
+    help: "Leave the latent mode when the entropy is below its value on entering, and below this many nats.",
     kind: Kind::Number { step: 0.05 },
     min: 0.0,
     max: 10.0,
-    default: 0.2,
+    default: 10.0,
 };
 
 pub const HIGH_ENTROPY: Setting = Setting {
     key: "high_entropy",
     label: "Entropy to enter",
-    help: "Enter the latent mode only above this entropy, in nats.",
+    help: "Enter the latent mode when the entropy is above its value on leaving, and above this many nats.",
     kind: Kind::Number { step: 0.05 },
     min: 0.0,
     max: 10.0,
-    default: 1.0,
+    default: 3.0,
 };
 
 pub const ANCHOR: Setting = Setting {
@@ -189,7 +200,7 @@ pub const ANCHOR: Setting = Setting {
     kind: Kind::Choice(&["markers", "picture"]),
     min: 0.0,
     max: 1.0,
-    default: 0.0,
+    default: 1.0,
 };
 
 pub const ANCHOR_WEIGHT: Setting = Setting {
