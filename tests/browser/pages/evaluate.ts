@@ -62,7 +62,7 @@ export class EvaluatePage {
   async setMethod(index: number, method: string, tokens: number): Promise<void> {
     const system = this.page.locator(".system-setup").nth(index);
     await system.locator("summary").first().click();
-    await system.getByRole("combobox").selectOption(method);
+    await system.getByRole("combobox", { name: "Method" }).selectOption(method);
     await system.getByText("More settings").click();
     await system.getByRole("spinbutton", { name: "Token budget" }).fill(String(tokens));
   }
