@@ -17,6 +17,8 @@ use crate::Error;
 pub const FORMAT: u32 = 2;
 /// Converting holds a few copies of a piece, and a wasm memory never shrinks, so pieces are small.
 const PIECE_BYTES: u64 = 10_500_000;
+/// Twice what a browser could hold. A header may claim any size, and each piece of it is listed.
+const MAX_BYTES: u64 = 8_000_000_000;
 /// The header must lie within this many bytes of the start of the file.
 pub const HEADER_BYTES: u64 = 1 << 20;
 
@@ -96,7 +98,7 @@ impl Plan {
             let info = metadata
                 .info(&name)
                 .expect("the name comes from the header");
-            add_tensor(&mut pieces, &name, info);
+            add_tensor(&mut pieces, &name, info)?;
         }
         Ok(Self { pieces })
     }
@@ -107,12 +109,21 @@ impl Plan {
     }
 }
 
-fn add_tensor(pieces: &mut Vec<Piece>, name: &str, info: &TensorInfo) {
-    let columns: usize = info.shape.iter().skip(1).product();
+fn add_tensor(pieces: &mut Vec<Piece>, name: &str, info: &TensorInfo) -> Result<(), Error> {
+    let row = info.shape.iter().skip(1);
+    let columns = row.fold(1, |columns: usize, &size| columns.saturating_mul(size));
     // Position and type embeddings are added, not multiplied, and stay exact.
     let is_added = name.contains("position_embedding") || name.contains("token_type");
     let is_matrix = columns.is_multiple_of(BLOCK) && !is_added;
-    let panel_bytes = (PANEL * columns * info.dtype.bitsize() / 8).max(1) as u64;
+    let panel_bytes = columns
+        .saturating_mul(PANEL * info.dtype.bitsize() / 8)
+        .max(1) as u64;
+    if info.data_offsets.1 as u64 > MAX_BYTES || panel_bytes > PIECE_BYTES {
+        return Err(Error::Weights(format!(
+            "at {name} they are too large; a model may have {} GB",
+            MAX_BYTES / 1_000_000_000
+        )));
+    }
 
     let mut left = (info.data_offsets.1 - info.data_offsets.0) as u64;
     while left > 0 {
@@ -142,6 +153,7 @@ fn add_tensor(pieces: &mut Vec<Piece>, name: &str, info: &TensorInfo) {
             });
         }
     }
+    Ok(())
 }
 
 impl Piece {

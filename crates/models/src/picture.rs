@@ -1,17 +1,21 @@
 //! From a picture file to the square that the model sees. It is all Rust, so that every browser
 //! and the command line agree on each pixel.
 
+mod jpeg;
+
 use std::io::Cursor;
 
 use fast_image_resize::images::{TypedImage, TypedImageRef};
 use fast_image_resize::pixels::U8x3;
 use fast_image_resize::{FilterType, ResizeAlg, ResizeOptions, Resizer};
-use image::{DynamicImage, ImageDecoder, ImageReader, RgbImage};
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbImage};
 
 /// The side of a tile, in pixels.
 pub const SIDE: usize = 512;
 /// The largest picture that is decoded.
-pub const MAX_MEGAPIXELS: u64 = 128;
+const MAX_MEGAPIXELS: u64 = 128;
+/// JPEG's own limit. The resizer's tables grow with the longer side.
+const MAX_SIDE: u32 = 65_535;
 
 #[derive(Debug, thiserror::Error)]
 pub enum PictureError {
@@ -21,10 +25,25 @@ pub enum PictureError {
         "this picture is in {0} format, which cannot be read here; save or export it as JPEG or PNG"
     )]
     Unsupported(&'static str),
-    #[error("this picture has {0} × {1} pixels, and the limit is {MAX_MEGAPIXELS} megapixels")]
+    #[error(
+        "this picture is of a kind that cannot be read here; save or export it as JPEG or PNG ({0})"
+    )]
+    Unusual(String),
+    #[error(
+        "this picture has {0} × {1} pixels, and the limits are {MAX_MEGAPIXELS} megapixels and {MAX_SIDE} pixels a side"
+    )]
     TooLarge(u32, u32),
     #[error("this picture is damaged: {0}")]
     Damaged(String),
+}
+
+impl From<ImageError> for PictureError {
+    fn from(error: ImageError) -> Self {
+        match error {
+            ImageError::Unsupported(error) => Self::Unusual(error.to_string()),
+            error => damaged(error),
+        }
+    }
 }
 
 fn damaged(error: impl ToString) -> PictureError {
@@ -35,8 +54,6 @@ fn damaged(error: impl ToString) -> PictureError {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tile {
     pixels: Vec<u8>,
-    /// The width and height of the upright picture.
-    pub original_size: (u32, u32),
 }
 
 impl Tile {
@@ -51,20 +68,26 @@ impl Tile {
         }
         let format = image::guess_format(file)
             .ok()
-            .filter(|format| format.reading_enabled());
-        let mut reader =
-            ImageReader::with_format(Cursor::new(file), format.ok_or(PictureError::Unknown)?);
+            .filter(|format| format.reading_enabled())
+            .ok_or(PictureError::Unknown)?;
+        let mut reader = ImageReader::with_format(Cursor::new(file), format);
         // The library's own cap is below ours. Ours is checked before any pixel is decoded.
         let mut limits = image::Limits::default();
         limits.max_alloc = Some(8 * MAX_MEGAPIXELS * 1_000_000);
         reader.limits(limits);
-        let mut decoder = reader.into_decoder().map_err(damaged)?;
+        let mut decoder = reader.into_decoder()?;
         let (width, height) = decoder.dimensions();
-        if u64::from(width) * u64::from(height) > MAX_MEGAPIXELS * 1_000_000 {
+        if u64::from(width) * u64::from(height) > MAX_MEGAPIXELS * 1_000_000
+            || width.max(height) > MAX_SIDE
+        {
             return Err(PictureError::TooLarge(width, height));
         }
-        let orientation = decoder.orientation().map_err(damaged)?;
-        let mut picture = DynamicImage::from_decoder(decoder).map_err(damaged)?;
+        let orientation = decoder.orientation()?;
+        let mut picture = match format {
+            ImageFormat::Jpeg if jpeg::is_cut(file) => return Err(damaged("it is cut short")),
+            ImageFormat::Jpeg if let Some(reduced) = jpeg::reduced(file, width, height) => reduced,
+            _ => DynamicImage::from_decoder(decoder)?,
+        };
         picture.apply_orientation(orientation);
         Self::from_picture(picture)
     }
@@ -86,17 +109,13 @@ impl Tile {
         Resizer::new()
             .resize_typed(&source, &mut tile, &lanczos)
             .map_err(damaged)?;
-        Ok(Self {
-            pixels,
-            original_size: (width, height),
-        })
+        Ok(Self { pixels })
     }
 
     /// All white.
     pub fn blank() -> Self {
         Self {
             pixels: vec![u8::MAX; SIDE * SIDE * 3],
-            original_size: (SIDE as u32, SIDE as u32),
         }
     }
 

@@ -17,7 +17,6 @@ fn a_shareable_picture_is_small_and_close_to_the_tile() {
         let jpeg = shareable(&gallery(name)).unwrap();
         assert!(jpeg.len() <= MAX_JPEG, "{name}: {}", jpeg.len());
         let [before, after] = [&gallery(name), &jpeg].map(|file| Tile::decode(file).unwrap());
-        assert_eq!(after.original_size, (512, 512));
         let pairs = before.pixels().iter().zip(after.pixels());
         let error: usize = pairs.map(|(a, b)| usize::from(a.abs_diff(*b))).sum();
         assert!(error < 6 * before.pixels().len(), "{name}: {error}");

@@ -28,6 +28,11 @@ fn pieces_cover_a_large_file_and_split_a_tall_matrix_between_panels() {
 fn other_files_are_refused_with_their_cause() {
     let file = read("tests/fixtures/tiny-model/model.safetensors");
     let overlapping = header(r#"{"a":{"dtype":"F32","shape":[2],"data_offsets":[4,8]}}"#);
+    let tall = header(
+        r#"{"a":{"dtype":"U8","shape":[1000000000000000],"data_offsets":[0,1000000000000000]}}"#,
+    );
+    let wide =
+        header(r#"{"a":{"dtype":"U8","shape":[1,4000000000],"data_offsets":[0,4000000000]}}"#);
     for (bytes, cause) in [
         (&b""[..], "it is empty"),
         (
@@ -35,6 +40,8 @@ fn other_files_are_refused_with_their_cause() {
             "it has no header",
         ),
         (&overlapping, "no safetensors file"),
+        (&tall, "too large"),
+        (&wide, "too large"),
         (&file[..file.len() - 1], "cut short"),
     ] {
         let error = Weights::from_checkpoint(bytes, Precision::Int8)

@@ -20,6 +20,15 @@ fn tile_of(picture: &DynamicImage, format: ImageFormat) -> Tile {
     Tile::decode(file.get_ref()).unwrap()
 }
 
+/// In levels of 255.
+fn mean_gap(left: &[u8], right: &[u8]) -> f64 {
+    let gaps = left
+        .iter()
+        .zip(right)
+        .map(|(a, b)| f64::from(a.abs_diff(*b)));
+    gaps.sum::<f64>() / left.len() as f64
+}
+
 #[test]
 fn resizing_is_within_one_level_of_pillow_and_a_tile_passes_unchanged() {
     for name in ["room", "coffee", "rocket"] {
@@ -31,12 +40,7 @@ fn resizing_is_within_one_level_of_pillow_and_a_tile_passes_unchanged() {
         assert!(Tile::decode(&golden).unwrap().pixels() == pillow);
 
         let ours = Tile::decode(&read(&format!("www/gallery/{name}.jpg"))).unwrap();
-        let gaps = ours
-            .pixels()
-            .iter()
-            .zip(&pillow)
-            .map(|(a, b)| f64::from(a.abs_diff(*b)));
-        let mean = gaps.sum::<f64>() / pillow.len() as f64;
+        let mean = mean_gap(ours.pixels(), &pillow);
         println!("{name}: {mean:.3} levels from Pillow");
         assert!(mean < 1.0, "{name}: {mean}");
     }
@@ -58,6 +62,58 @@ fn lossless_forms_give_the_plain_tile() {
     }
     let grey = gradient().grayscale();
     assert!(tile_of(&grey, ImageFormat::Png) == Tile::from_picture(grey.to_rgb8().into()).unwrap());
+}
+
+#[test]
+fn each_form_that_pillow_saves_gives_the_plain_tile() {
+    let folder = "tests/fixtures/pictures";
+    let tile = |name: &str| Tile::decode(&read(&format!("{folder}/{name}")));
+    let mut compared = 0;
+    for entry in std::fs::read_dir(format!("../../{folder}")).unwrap() {
+        let name = entry.unwrap().file_name().into_string().unwrap();
+        if ["colour.lossy.avif", "colour.palette.tif"].contains(&&*name) {
+            let error = tile(&name).err().unwrap().to_string();
+            assert!(
+                error.contains("save or export it as JPEG or PNG"),
+                "{error}"
+            );
+            continue;
+        }
+        let plain = tile(&format!("{}.png", name.split('.').next().unwrap())).unwrap();
+        let found = tile(&name).unwrap_or_else(|error| panic!("{name}: {error}"));
+        let gap = mean_gap(found.pixels(), plain.pixels());
+        let is_lossy = name.ends_with(".jpg") || name.contains("lossy");
+        assert!(gap <= if is_lossy { 3.0 } else { 0.0 }, "{name}: {gap}");
+        compared += 1;
+    }
+    assert!(compared > 30);
+}
+
+#[test]
+fn a_large_jpeg_decoded_at_a_reduced_size_gives_nearly_the_whole_ones_tile() {
+    let photograph = image::load_from_memory(&read("tests/fixtures/goldens/room.png")).unwrap();
+    let photograph = photograph.into_rgb8();
+    let large: DynamicImage =
+        RgbImage::from_fn(5120, 3200, |x, y| photograph[(x / 10, y * 4 / 25)]).into();
+    for picture in [large.grayscale(), large] {
+        let reduced = tile_of(&picture, ImageFormat::Jpeg);
+        let whole = Tile::from_picture(picture).unwrap();
+        let gap = mean_gap(reduced.pixels(), whole.pixels());
+        assert!(gap < 1.5, "{gap}");
+    }
+}
+
+#[test]
+fn a_jpeg_may_have_anything_after_its_end_but_must_have_an_end() {
+    let whole = read("www/gallery/room.jpg");
+    // Phones append a video.
+    let longer = [&whole[..], b"ftypmp42\xff\xda"].concat();
+    assert!(Tile::decode(&longer).unwrap() == Tile::decode(&whole).unwrap());
+
+    let thumbnail = b"\xff\xe1\0\x06\xff\xd8\xff\xd9";
+    let cut = [&whole[..2], thumbnail, &whole[2..whole.len() / 2]].concat();
+    let error = Tile::decode(&cut).err().unwrap().to_string();
+    assert!(error.contains("cut short"), "{error}");
 }
 
 #[test]
@@ -94,12 +150,17 @@ fn other_files_are_refused_with_their_cause() {
     // A GIF's header, for a screen of 20,000 × 20,000, and one pixel.
     let huge =
         b"GIF89a\x20\x4e\x20\x4e\x80\0\0\0\0\0\xff\xff\xff,\0\0\0\0\x01\0\x01\0\0\x02\x02D\x01\0;";
+    let mut thread = Cursor::new(Vec::new());
+    RgbImage::new(1, 70_000)
+        .write_to(&mut thread, ImageFormat::Png)
+        .unwrap();
     for (file, cause) in [
         (&b""[..], "not a picture"),
         (b"Dear diary", "not a picture"),
         (b"\0\0\0\x18ftypheic\0\0\0\0", "HEIC"),
         (&png[..png.len() / 2], "damaged"),
         (huge, "20000 × 20000 pixels"),
+        (thread.get_ref(), "1 × 70000 pixels"),
     ] {
         let error = Tile::decode(file).err().unwrap().to_string();
         assert!(error.contains(cause), "{error}");
