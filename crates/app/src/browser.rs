@@ -31,8 +31,14 @@ pub fn files(list: Option<FileList>) -> Vec<gloo_file::File> {
 }
 
 pub async fn read(file: &gloo_file::File) -> Result<Vec<u8>, String> {
+    let bytes = read_blob(file).await;
+    bytes.map_err(|cause| format!("Could not read {}: {cause}.", file.name()))
+}
+
+pub async fn read_blob(file: &gloo_file::Blob) -> Result<Vec<u8>, String> {
+    trace::check_file_size(file.size()).map_err(|error| error.to_string())?;
     let bytes = gloo_file::futures::read_as_bytes(file).await;
-    bytes.map_err(|error| format!("Could not read {}: {error}.", file.name()))
+    bytes.map_err(|error| error.to_string())
 }
 
 /// Hands `bytes` to the browser as a download.

@@ -113,5 +113,9 @@ pub fn cache_folder() -> Option<PathBuf> {
 
 /// Reads a file, and names it in the error.
 pub fn read(path: &Path) -> Result<Vec<u8>> {
-    fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+    let read = || -> Result<_> {
+        trace::check_file_size(fs::metadata(path)?.len())?;
+        Ok(fs::read(path)?)
+    };
+    read().with_context(|| format!("cannot read {}", path.display()))
 }

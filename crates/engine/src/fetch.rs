@@ -210,10 +210,8 @@ impl<'a, T: Transport, S: Store> Job<'a, T, S> {
 
     async fn find_packed(&self) -> Option<(&'a str, Manifest)> {
         let folder = self.wanted.packed.as_deref()?;
-        let json = self
-            .remote(folder, MANIFEST_FILE)
-            .probe(LARGEST_FILE)
-            .await?;
+        let mut remote = self.remote(folder, MANIFEST_FILE);
+        let json = remote.read(Part::Whole(LARGEST_FILE), |_| ()).await.ok()?;
         let manifest: Manifest = serde_json::from_slice(&json).ok()?;
         (manifest.is_complete() && self.wanted.accepts(&manifest)).then_some((folder, manifest))
     }

@@ -18,6 +18,7 @@ pub mod recordings;
 mod run;
 pub mod score;
 mod settings;
+mod size;
 mod speed;
 mod verdict;
 mod view;
@@ -33,6 +34,7 @@ pub use run::{Picture, Run, Source};
 pub use settings::{
     DEFAULT_MAX_TOKENS, DEFAULT_PROMPT, MAX_PROMPT, MAX_TOKENS, Settings, SettingsError,
 };
+pub use size::{FileTooLarge, check_file_size};
 pub use speed::{Benchmark, Speed};
 pub use verdict::{Difference, Verdict};
 pub use view::{Cause, Discarded, Passage, ShownPhrase, ShownToken, Speller, View};

@@ -65,7 +65,7 @@ impl Held {
     }
 
     pub async fn read(&self) -> Result<File, String> {
-        let bytes = gloo_file::futures::read_as_bytes(&self.blob().await?).await;
+        let bytes = browser::read_blob(&self.blob().await?).await;
         Ok(File {
             name: self.name.clone(),
             bytes: bytes.map_err(|error| self.unreadable(error))?,

@@ -1,7 +1,7 @@
 //! The two ways in which a model's files arrive.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader};
 use std::time::Duration;
 
 use engine::fetch::{Fault, Response, Transport};
@@ -31,7 +31,7 @@ impl Http {
 }
 
 impl Transport for Http {
-    type Body = BodyReader<'static>;
+    type Body = BufReader<BodyReader<'static>>;
 
     async fn get(&self, url: &str, range: Option<&str>) -> Result<Response<Self::Body>, Fault> {
         let mut request = self.0.get(url);
@@ -48,7 +48,7 @@ impl Transport for Http {
         Ok(Response {
             status: response.status().as_u16(),
             retry_after: retry_after.map(str::to_owned),
-            body: response.into_body().into_reader(),
+            body: BufReader::with_capacity(CHUNK, response.into_body().into_reader()),
         })
     }
 
@@ -65,18 +65,18 @@ impl Transport for Http {
 pub struct Files;
 
 impl Transport for Files {
-    type Body = File;
+    type Body = BufReader<File>;
 
-    async fn get(&self, path: &str, _range: Option<&str>) -> Result<Response<File>, Fault> {
+    async fn get(&self, path: &str, _range: Option<&str>) -> Result<Response<Self::Body>, Fault> {
         let body = File::open(path).map_err(|error| Fault::Lasting(error.to_string()))?;
         Ok(Response {
             status: 200,
             retry_after: None,
-            body,
+            body: BufReader::with_capacity(CHUNK, body),
         })
     }
 
-    async fn read(&self, body: &mut File, into: &mut Vec<u8>) -> Result<usize, Fault> {
+    async fn read(&self, body: &mut Self::Body, into: &mut Vec<u8>) -> Result<usize, Fault> {
         read_chunk(body, into).map_err(|error| Fault::Lasting(error.to_string()))
     }
 
@@ -84,6 +84,11 @@ impl Transport for Files {
     async fn sleep(&self, _time: Duration) {}
 }
 
-fn read_chunk(body: impl Read, into: &mut Vec<u8>) -> io::Result<usize> {
-    body.take(CHUNK as u64).read_to_end(into)
+/// Takes only what has arrived, so that a break loses nothing.
+fn read_chunk(body: &mut impl BufRead, into: &mut Vec<u8>) -> io::Result<usize> {
+    let chunk = body.fill_buf()?;
+    into.extend_from_slice(chunk);
+    let count = chunk.len();
+    body.consume(count);
+    Ok(count)
 }

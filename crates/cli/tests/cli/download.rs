@@ -1,43 +1,13 @@
 //! Models from a mirror, the cache and packed folders.
 
-use std::io::{BufRead, BufReader, Write};
-use std::net::TcpListener;
 use std::path::Path;
 use std::process::Command;
 use std::{fs, thread};
 
-const TINY: &str = concat!(
-    env!("CARGO_MANIFEST_DIR"),
-    "/../../tests/fixtures/tiny-model"
-);
+use crate::mirror::{Act, Mirror, TINY};
 
-/// The address of a mirror that has the tiny model as `test/tiny`, and ignores ranges.
 fn mirror() -> String {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let address = format!("http://{}", listener.local_addr().unwrap());
-    thread::spawn(move || {
-        for mut stream in listener.incoming().flatten() {
-            let head: Vec<_> = BufReader::new(&stream)
-                .lines()
-                .map_while(Result::ok)
-                .take_while(|line| !line.is_empty())
-                .collect();
-            let name = head[0]
-                .split(' ')
-                .nth(1)
-                .and_then(|path| path.strip_prefix("/test/tiny/resolve/main/"));
-            let (status, body) = name.map_or((404, Vec::new()), |name| {
-                (200, fs::read(Path::new(TINY).join(name)).unwrap())
-            });
-            let head = format!(
-                "HTTP/1.1 {status} X\r\nContent-Length: {}\r\nConnection: close\r\n\r\n",
-                body.len()
-            );
-            // The client hangs up once it has read enough.
-            _ = stream.write_all(&[head.as_bytes(), &body].concat());
-        }
-    });
-    address
+    Mirror::start(&[]).address
 }
 
 /// Standard output on success, and standard error on failure.
@@ -45,6 +15,8 @@ fn run(arguments: &[&str], hub: &str, cache: &Path) -> Result<String, String> {
     let mut command = Command::new(env!("CARGO_BIN_EXE_doubletake"));
     let output = command
         .args(arguments)
+        // Nothing may be needed from the checkout.
+        .current_dir(std::env::temp_dir())
         .env("HF_ENDPOINT", hub)
         .env("DOUBLETAKE_CACHE", cache)
         .output()
@@ -119,4 +91,76 @@ fn a_cache_that_cannot_be_written_does_not_stop_a_caption() {
             .trim()
             .is_empty()
     );
+}
+
+/// The first byte of each request for the weights, in a download that must give the right caption.
+fn survives(script: &[Act]) -> Vec<usize> {
+    let (cache, mirror) = (tempfile::tempdir().unwrap(), Mirror::start(script));
+    let expected = caption(TINY, &mirror.address, cache.path()).unwrap();
+    assert_eq!(
+        caption("test/tiny", &mirror.address, cache.path()),
+        Ok(expected)
+    );
+    mirror.starts.try_iter().collect()
+}
+
+#[test]
+fn a_download_outlasts_cuts_errors_redirects_and_a_server_without_ranges() {
+    use Act::*;
+    let script = [
+        CutAfter(5000),
+        Status(500),
+        Status(429),
+        Redirect,
+        CutAfter(70),
+        IgnoreRange,
+    ];
+    assert_eq!(survives(&script)[..6], [0, 5000, 5000, 5000, 5000, 5070]);
+}
+
+#[test]
+#[ignore = "waits out two silences of a minute"]
+fn a_download_outlasts_silence_before_and_within_an_answer() {
+    assert_eq!(
+        survives(&[Act::Silent, Act::SilentAfter(5000)])[..3],
+        [0, 0, 5000]
+    );
+}
+
+#[test]
+fn an_error_page_is_refused_and_leaves_no_trace() {
+    let (cache, hub) = (
+        tempfile::tempdir().unwrap(),
+        Mirror::start(&[Act::Html]).address,
+    );
+    let error = caption("test/tiny", &hub, cache.path()).unwrap_err();
+    assert!(error.contains("no safetensors file"), "{error}");
+    assert_eq!(caption("test/tiny", &hub, cache.path()).err(), None);
+}
+
+#[test]
+fn other_weights_under_a_known_name_are_neither_run_nor_kept() {
+    let cache = tempfile::tempdir().unwrap();
+    let error = caption("SmolVLM-256M-Instruct", &mirror(), cache.path()).unwrap_err();
+    assert!(error.contains("its SHA-256 is"), "{error}");
+    let folder = cache.path().join("models/SmolVLM-256M-Instruct-int8");
+    assert_eq!(fs::read_dir(folder).unwrap().count(), 0);
+}
+
+#[test]
+fn two_commands_can_download_at_once_and_a_damaged_cache_mends_itself() {
+    let (cache, hub) = (tempfile::tempdir().unwrap(), mirror());
+    let run = || caption("test/tiny", &hub, cache.path()).unwrap();
+    let [first, second] = thread::scope(|scope| {
+        [scope.spawn(run), scope.spawn(run)].map(|each| each.join().unwrap())
+    });
+    assert_eq!(first, second);
+    fs::write(
+        cache
+            .path()
+            .join("models/test--tiny-int8/piece-00.safetensors"),
+        "cut",
+    )
+    .unwrap();
+    assert_eq!(run(), first);
 }

@@ -106,15 +106,6 @@ impl<'a, T: Transport> Remote<'a, T> {
         }
     }
 
-    /// A small file that may well be absent, asked for once.
-    pub async fn probe(&mut self, limit: u64) -> Option<Vec<u8>> {
-        let mut bytes = Vec::new();
-        self.try_read(&Part::Whole(limit), &mut bytes, &mut |_| ())
-            .await
-            .ok()
-            .map(|()| bytes)
-    }
-
     pub fn error(&self, cause: impl ToString) -> FetchError {
         FetchError::File {
             url: self.url.clone(),

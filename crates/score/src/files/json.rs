@@ -15,8 +15,8 @@ pub(super) fn starts(text: &str) -> bool {
     }
 }
 
-/// Reads the objects one at a time, because a parsed list would no longer know their lines.
-pub(super) fn records(text: &str) -> Result<Vec<Record>, Fault> {
+/// Reads at most `most` objects, one at a time, because a parsed list would no longer know their lines.
+pub(super) fn records(text: &str, most: usize) -> Result<Vec<Record>, Fault> {
     let mut cursor = Cursor {
         rest: text,
         line: 1,
@@ -26,6 +26,7 @@ pub(super) fn records(text: &str) -> Result<Vec<Record>, Fault> {
     loop {
         cursor.advance(cursor.rest.len() - cursor.rest.trim_start().len());
         match cursor.rest.chars().next() {
+            _ if records.len() == most => return Ok(records),
             None if in_list => {
                 return Err(Fault::at(
                     cursor.line,

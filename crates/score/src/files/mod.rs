@@ -19,6 +19,10 @@ pub use questions::{Answer, Answers, Question, read_answers, read_questions};
 pub(crate) use record::{Field, Record};
 use trace::score::{File, Note};
 
+/// A record takes many times its size in memory. COCO's training captions are 591,753, in 92 MB.
+const MAX_MEGABYTES: usize = 128;
+const MAX_RECORDS: usize = 1_000_000;
+
 /// Why a file cannot be used.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{file}{}: {cause}", line.map(|line| format!(", line {line}")).unwrap_or_default())]
@@ -87,11 +91,24 @@ fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Fault> {
 
 /// The records of JSON, JSON Lines, CSV or TSV. A table's header is the row that has `columns`.
 pub(crate) fn records(text: &str, columns: &[Field]) -> Result<Vec<Record>, Fault> {
-    if json::starts(text) {
-        json::records(text)
-    } else {
-        table::records(text, columns)
+    if text.len() > MAX_MEGABYTES * 1_000_000 {
+        return Err(too_much(format!("{MAX_MEGABYTES} MB")));
     }
+    let records = if json::starts(text) {
+        json::records(text, MAX_RECORDS + 1)?
+    } else {
+        table::records(text, columns, MAX_RECORDS + 1)?
+    };
+    if records.len() > MAX_RECORDS {
+        return Err(too_much(format!("{MAX_RECORDS} rows")));
+    }
+    Ok(records)
+}
+
+fn too_much(limit: String) -> Fault {
+    Fault::whole(format!(
+        "the file has more than the limit of {limit}; split it"
+    ))
 }
 
 /// Adds a note, if there are any ids: "`what` (2): a.jpg, b.jpg."

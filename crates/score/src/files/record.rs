@@ -68,7 +68,10 @@ impl Field {
 
 /// A name without its case, spaces and punctuation: "Image ID" is "imageid".
 pub(super) fn plain(name: &str) -> String {
+    // Every row of a table gets a copy of its column's name.
+    const LONGEST: usize = 100;
     name.chars()
+        .take(LONGEST)
         .filter(|each| each.is_alphanumeric())
         .flat_map(char::to_lowercase)
         .collect()

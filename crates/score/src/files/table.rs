@@ -9,8 +9,8 @@ const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
 /// How many rows of titles and notes may stand above the header.
 const TITLE_ROWS: usize = 30;
 
-/// The rows below the first one that names all of `columns`, under whichever delimiter finds it.
-pub(super) fn records(text: &str, columns: &[Field]) -> Result<Vec<Record>, Fault> {
+/// At most `most` rows below the first that names all of `columns`, under whichever delimiter finds it.
+pub(super) fn records(text: &str, columns: &[Field], most: usize) -> Result<Vec<Record>, Fault> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let is_header = |row: &Row| {
         let named = |field: &Field| row.cells.iter().any(|cell| field.is_named(&plain(cell)));
@@ -20,7 +20,7 @@ pub(super) fn records(text: &str, columns: &[Field]) -> Result<Vec<Record>, Faul
         let mut rows = rows(&text, delimiter);
         if let Some(header) = rows.by_ref().take(TITLE_ROWS).find(is_header) {
             // Joined files repeat their header.
-            let data = rows.filter(|row| row.cells != header.cells);
+            let data = rows.filter(|row| row.cells != header.cells).take(most);
             return data.map(|row| row.record(&header, delimiter)).collect();
         }
     }
