@@ -1,5 +1,6 @@
 import { expect, test, TINY_MODEL } from "./harness";
 import { calls, lastCall, recordCalls } from "./harness/timeline";
+import { inWorkers, type Intercept } from "./harness/workers";
 import { Explore } from "./pages/explore";
 import { expectStatus, openTiny } from "./pages/model";
 
@@ -36,11 +37,59 @@ test("a worker that dies leaves the run on the page, and the next run starts ano
   expect(await explore.text()).toBe(text);
 });
 
+test("a worker that dies in mid-run leaves its tokens and the prompt", async ({ page, site }) => {
+  page.removeAllListeners("pageerror");
+  inWorkers(site, () => {
+    const post = self.postMessage.bind(self);
+    let tokens = 0;
+    self.postMessage = (message: unknown) => {
+      if (String(message).includes('{"token":') && ++tokens === 5) reportError(new Error("broken"));
+      if (tokens < 5) post(message);
+    };
+  });
+  const explore = await openTiny(page, site);
+  await page.getByLabel("Prompt").fill("What is here?");
+  await explore.runButton.click();
+  await explore.acceptDownload();
+  await expect(explore.notice).toContainText(/engine stopped.*broken/);
+  await explore.button("To the end").click();
+  await expect(explore.tokens).toHaveCount(4);
+  await expect(page.getByLabel("Prompt")).toHaveValue("What is here?");
+  await expect(explore.runButton).toBeEnabled();
+});
+
+test("a worker without enough memory says so", async ({ page, site }) => {
+  page.removeAllListeners("pageerror");
+  inWorkers(site, () => {
+    WebAssembly.Memory = class extends WebAssembly.Memory {
+      constructor(size: WebAssembly.MemoryDescriptor) {
+        super({ ...size, maximum: size.initial + 48 });
+      }
+    };
+  });
+  const explore = await openTiny(page, site, { threads: "1" });
+  await explore.runButton.click();
+  await explore.acceptDownload();
+  await expect(explore.notice).toContainText("ran out of memory");
+  await expect(explore.button("Retry")).toBeVisible();
+});
+
+test("Stop does not wait for a worker that is too busy to hear it", async ({ page, site }) => {
+  const explore = await openTiny(page, site, { threads: "1" });
+  await explore.describe({ download: true });
+  for (const worker of page.workers()) await worker.evaluate(() => void (onmessage = null));
+  await explore.runButton.click();
+  await explore.button("Stop").click();
+  await explore.idle();
+  await expect(explore.notice).toHaveCount(0);
+});
+
 test.describe("with WebGPU", () => {
   test.use({ webgpu: true });
 
-  test("the tiny model gives the CPU's tokens, from the same stored copy", async ({ page, site }) => {
+  test("the tiny model gives the CPU's tokens, from the same stored copy, on a phone's GPU", async ({ page, site }) => {
     test.slow();
+    inWorkers(site, offerOnlyDefaults);
     await recordCalls(page);
     const onCpu = await openTiny(page, site, { device: "cpu" });
     await onCpu.describe({ download: true });
@@ -110,4 +159,23 @@ function fakeGpuPace(timing: object): void {
 /** Makes the page, but not its workers, see an adapter of this name. */
 function nameAdapter(info: object): void {
   Object.defineProperty(navigator, "gpu", { value: { requestAdapter: () => Promise.resolve({ info }) } });
+}
+
+/** Makes the adapter offer neither f16 nor subgroups, and refuse a device above the default limits. */
+function offerOnlyDefaults(intercept: Intercept): void {
+  Object.defineProperty(GPUAdapter.prototype, "features", { get: () => new Set(["timestamp-query"]) });
+  const defaults = {
+    maxStorageBufferBindingSize: 128 << 20,
+    maxStorageBuffersPerShaderStage: 8,
+    maxComputeInvocationsPerWorkgroup: 256,
+    maxComputeWorkgroupStorageSize: 16 << 10,
+  };
+  for (const [name, value] of Object.entries(defaults)) {
+    Object.defineProperty(GPUSupportedLimits.prototype, name, { get: () => value });
+  }
+  intercept("GPUAdapter", "requestDevice", (_, [descriptor]) => {
+    const { requiredLimits = {}, requiredFeatures = [] } = descriptor as GPUDeviceDescriptor;
+    const isOver = Object.entries(defaults).some(([name, value]) => (requiredLimits[name] ?? 0) > value);
+    if (isOver || requiredFeatures.length > 1) throw new Error("it asks for more than is offered");
+  });
 }

@@ -1,12 +1,11 @@
-import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import type { IncomingMessage } from "node:http";
 import path from "node:path";
 
-import { expect, FIXTURES, test } from "./harness";
-import { setting } from "./harness/site";
+import { expect, FIXTURES, REAL_MODEL, test } from "./harness";
+import { inWorkers } from "./harness/workers";
 import type { Explore } from "./pages/explore";
-import { expectStatus, inModelDialog, openTiny } from "./pages/model";
+import { openTiny } from "./pages/model";
 
 const WEIGHTS = readFileSync(path.join(FIXTURES, "tiny-model/model.safetensors"));
 
@@ -36,21 +35,46 @@ for (const [status, body, cause] of [
   });
 }
 
-test("a cut connection resumes at the same byte, and a busy server is waited for", async ({ page, site }) => {
+test("a download outlasts a cut, a busy server, silence, a redirect and an ignored range", async ({ page, site }) => {
+  inWorkers(site, () => {
+    // The minute that a silent server is given passes in two seconds.
+    const wait = setTimeout;
+    Object.assign(self, { setTimeout: (then: () => void, time: number) => wait(then, Math.min(time, 2000)) });
+  });
   const ranges: (string | undefined)[] = [];
   site.hub.fault = (request, response) => {
     if (!isForWeights(request)) return false;
-    ranges.push(request.headers.range);
-    if (ranges.length === 1) {
+    const turn = ranges.push(request.headers.range?.split("-")[0]);
+    if (turn === 1) {
       response.writeHead(206, { "Content-Length": 9000 }).write(WEIGHTS.subarray(0, 5000));
       setTimeout(() => response.destroy(), 1000);
     }
-    if (ranges.length === 2) response.writeHead(429, { "Retry-After": "1" }).end();
-    return ranges.length <= 2;
+    if (turn === 2) response.writeHead(429, { "Retry-After": "1" }).end();
+    if (turn === 3) response.writeHead(206).write(WEIGHTS.subarray(5000, 7000));
+    if (turn === 4) response.writeHead(302, { Location: request.url }).end();
+    if (turn === 5) response.writeHead(200).end(WEIGHTS);
+    return turn <= 5;
   };
   const explore = await openTiny(page, site);
   await explore.describe({ download: true });
-  expect(ranges.slice(0, 3).map((range) => range?.split("-")[0])).toEqual(["bytes=0", "bytes=5000", "bytes=5000"]);
+  expect(ranges.slice(0, 5)).toEqual(["bytes=0", "bytes=5000", "bytes=5000", "bytes=7000", "bytes=7000"]);
+  await expect(explore.tokens).toHaveCount(16);
+});
+
+test("other weights under a known name are neither run nor kept", async ({ page, site }) => {
+  site.hub.fault = (request) => {
+    request.url = request.url?.replace(`HuggingFaceTB/${REAL_MODEL}`, "fixtures/tiny-model");
+    return false;
+  };
+  const explore = await openTiny(page, site, { model: REAL_MODEL });
+  await startDownload(explore);
+  await expect(explore.notice).toContainText("its SHA-256 is");
+  await expect(explore.device).toHaveText("No model");
+  const kept = await page.evaluate(async (name) => {
+    const cache = await caches.open((await caches.keys()).find((each) => each.includes(name)) ?? "");
+    return (await cache.keys()).length;
+  }, REAL_MODEL);
+  expect(kept).toBe(0);
 });
 
 test("a silent download can be cancelled", async ({ page, site }) => {
@@ -63,35 +87,12 @@ test("a silent download can be cancelled", async ({ page, site }) => {
   await expect(explore.notice).toHaveCount(0);
 });
 
-test("with no room to store it, the model runs and the page says so", async ({ page, site, context }) => {
-  const session = await context.newCDPSession(page);
-  await session.send("Storage.overrideQuotaForOrigin", { origin: site.host.origin, quotaSize: 1000 });
+test("so can a load that waits for the engine's own code", async ({ page, site }) => {
+  const isForEngine = (request: IncomingMessage) => request.url?.endsWith("cpu_bg.wasm") ?? false;
+  site.host.fault = isForEngine;
   const explore = await openTiny(page, site);
-  await explore.describe({ download: true });
-  await expectStatus(explore, "could not be stored");
-});
-
-test("a stored model is listed, and once deleted is asked for again", async ({ page, site }) => {
-  const explore = await openTiny(page, site);
-  await explore.describe({ download: true });
-  await inModelDialog(explore, async (dialog) => {
-    const button = dialog.getByRole("button", { name: "Delete fixtures/tiny-model (int8)" });
-    await button.click();
-    await expect(button).toHaveCount(0);
-  });
-  await page.reload();
-  await explore.runButton.click();
-  await expect(explore.consent).toContainText("tiny-model");
-});
-
-test("a site with packed models never contacts the hub", async ({ page, site }, info) => {
-  site.packed = info.outputPath("models");
-  const model = path.join(FIXTURES, "tiny-model");
-  const env = { DOUBLETAKE_TEXT_ENCODER: path.join(setting("DOUBLETAKE_TEST_MODELS"), "all-MiniLM-L6-v2") };
-  execFileSync(setting("DOUBLETAKE_CLI"), ["pack", "--with-scorer", "--model", model, "--out", site.packed], { env });
-
-  const explore = await openTiny(page, site, { model: "tiny-model" });
-  await explore.describe({ download: true });
-  expect(await explore.score()).toHaveLength(3);
-  expect(site.hub.requests).toEqual([]);
+  await startDownload(explore);
+  await expect.poll(() => site.host.requests.some(isForEngine)).toBe(true);
+  await explore.button("Cancel").click();
+  await expect(explore.device).toHaveText("No model");
 });

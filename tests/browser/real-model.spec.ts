@@ -48,9 +48,20 @@ test("the real model describes a new photograph, and Stop ends a run at once", a
   await explore.finished();
   expect(await explore.text()).toMatch(/rocket|launch/);
 
+  // Stopped while the picture is still being encoded, a run has no token.
+  await explore.upload({
+    name: "room.png",
+    mimeType: "image/png",
+    buffer: readFileSync(path.join(FIXTURES, "goldens/room.png")),
+  });
+  await explore.button("Stop").click();
+  await expect.poll(async () => (await calls(page, "Caption")).at(1)?.done).toBeDefined();
+  expect((await lastCall(page, "Caption")).tokens).toEqual([]);
+  await explore.idle();
+
   await setBudget(explore, 1000);
   await explore.starting(() => explore.runButton.click());
-  await expect.poll(async () => (await calls(page, "Caption")).at(1)?.tokens.length).toBeGreaterThan(3);
+  await expect.poll(async () => (await calls(page, "Caption")).at(2)?.tokens.length).toBeGreaterThan(3);
   await explore.button("Stop").click();
   await explore.finished();
   await expect(explore.answer).toContainText(/stopped/i);

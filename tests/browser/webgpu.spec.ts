@@ -3,7 +3,8 @@ import path from "node:path";
 
 import { expect, FIXTURES, test } from "./harness";
 import { calls, lastCall, recordCalls } from "./harness/timeline";
-import { emptyGrids, inWorkers, recordTurns, takeTurns } from "./harness/webgpu";
+import { emptyGrids, recordTurns, takeTurns } from "./harness/webgpu";
+import { inWorkers } from "./harness/workers";
 import { Explore } from "./pages/explore";
 import { inModelDialog, openTiny, setBudget } from "./pages/model";
 
@@ -77,9 +78,9 @@ test("a lost device leaves the tokens so far, and the CPU takes over", async ({ 
     let device: { destroy: () => void };
     let readbacks = 0;
     intercept("GPUDevice", "createBuffer", (target) => (device = target as typeof device));
-    // After 5 for the test at the start, 1 for the picture and 4 for tokens.
+    // After 8 for the test at the start, 1 for the picture and 4 for tokens.
     intercept("GPUBuffer", "mapAsync", () => {
-      if (++readbacks > 5 + 1 + 4) device.destroy();
+      if (++readbacks > 8 + 1 + 4) device.destroy();
     });
   });
   const explore = await openTiny(page, site, { device: "gpu" });

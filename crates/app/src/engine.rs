@@ -1,5 +1,5 @@
-//! The page's side of the workers. They start on first use and again after a crash, so the page
-//! keeps the run and a worker keeps only what can be loaded again.
+//! The page's side of the workers. The page keeps the run, and a worker only what can be loaded
+//! again, so a crash loses nothing.
 
 mod device;
 mod link;
@@ -11,13 +11,11 @@ pub use device::{Device, DeviceChoice, Ready, load};
 use link::Link;
 pub use stored::{Download, delete, needed_download, stored};
 use trace::catalog::{TEXT_ENCODER, TEXT_ENCODER_PRECISION};
-use trace::protocol::{Call, Failure, FailureKind, Lane, Load, Progress};
+use trace::protocol::{Call, Failure, FailureKind, Lane, Progress};
 
 #[derive(Default)]
 struct Workers {
     model: Option<Rc<Link>>,
-    /// What `model` holds, and its successor must load.
-    loaded: Option<(Device, Load)>,
     scorer: Option<Rc<Link>>,
 }
 
@@ -31,7 +29,7 @@ pub async fn ask<C: Call>(
     mut on_progress: impl FnMut(Progress),
 ) -> Result<C::Answer, Failure> {
     let link = match C::LANE {
-        Lane::Model => model(&mut on_progress).await?,
+        Lane::Model => model()?,
         Lane::Scorer => scorer()?,
         Lane::Once => Link::start(Device::Cpu, 1)?,
     };
@@ -63,7 +61,7 @@ async fn retire_scorer() {
     }
 }
 
-/// Stops whatever the model is doing, its download included.
+/// Stops whatever the loaded model is doing.
 pub fn stop() {
     if let Some(link) = WORKERS.with_borrow(|workers| workers.model.clone()) {
         link.stop_all();
@@ -77,25 +75,21 @@ pub fn stop_scorer() {
     }
 }
 
-async fn model(on_progress: &mut dyn FnMut(Progress)) -> Result<Rc<Link>, Failure> {
-    let (link, loaded) = WORKERS.with_borrow(|all| (all.model.clone(), all.loaded.clone()));
-    match (link, loaded) {
-        (Some(link), _) if link.is_alive() => Ok(link),
-        (_, Some((device, load))) => {
-            let link = restart_model(device)?;
-            let reloaded = link.ask(load, on_progress).await;
-            reloaded.inspect_err(|failure| link.end(failure.clone()))?;
-            Ok(link)
-        }
-        _ => Err(Failure::new(FailureKind::Other, "No model is loaded.")),
+/// Ends the model's worker, whatever it is waiting for.
+pub fn unload() {
+    if let Some(link) = WORKERS.with_borrow_mut(|workers| workers.model.take()) {
+        link.end(Failure::stopped());
     }
+}
+
+fn model() -> Result<Rc<Link>, Failure> {
+    let link = WORKERS.with_borrow(|workers| workers.model.clone());
+    link.ok_or_else(|| Failure::new(FailureKind::Other, "No model is loaded."))
 }
 
 /// Ends the model's worker first, so that two models are never in memory together.
 fn restart_model(device: Device) -> Result<Rc<Link>, Failure> {
-    if let Some(old) = WORKERS.with_borrow_mut(|workers| workers.model.take()) {
-        old.end(Failure::stopped());
-    }
+    unload();
     let link = Link::start(device, device.threads())?;
     WORKERS.with_borrow_mut(|workers| workers.model = Some(link.clone()));
     Ok(link)

@@ -130,8 +130,8 @@ impl Model {
             references: references.iter().map(|r| r.as_ref().to_owned()).collect(),
         };
         let report = |progress: Progress| {
-            let unfinished =
-                matches!(progress, Progress::Weights { done, total, .. } if done < total);
+            let unfinished = progress == Progress::Waiting
+                || matches!(progress, Progress::Weights { done, total, .. } if done < total);
             self.scorer_progress.set(unfinished.then_some(progress));
         };
         let score = engine::ask(call, report).await;
@@ -139,7 +139,7 @@ impl Model {
         score
     }
 
-    /// Makes a call of the loaded model. A failure of the GPU unloads it and offers the CPU.
+    /// Makes a call of the loaded model. A crash unloads it, and a failure of the GPU also offers the CPU.
     pub async fn ask<C: Call>(
         self,
         call: C,
@@ -150,11 +150,13 @@ impl Model {
                 on_event(event);
             }
         };
-        engine::ask(call, report).await.inspect_err(|failure| {
-            if failure.kind == FailureKind::Gpu {
-                self.state.set(State::Failed(failure.clone()));
-            }
-        })
+        engine::ask(call, report)
+            .await
+            .inspect_err(|failure| match failure.kind {
+                FailureKind::Gpu => self.state.set(State::Failed(failure.clone())),
+                FailureKind::Crashed => self.state.set(State::Absent),
+                _ => {}
+            })
     }
 
     async fn scorer_need(self) -> Option<Need> {

@@ -27,6 +27,8 @@ pub async fn drawn(
     let (canvas, context) = canvas()?;
     canvas.set_width(width);
     canvas.set_height(height);
+    // The default skips pixels as it shrinks a photograph. web-sys has no setter for this.
+    js_sys::Reflect::set(&context, &"imageSmoothingQuality".into(), &"high".into())?;
     context.draw_image_with_html_image_element_and_dw_and_dh(
         &image,
         0.0,

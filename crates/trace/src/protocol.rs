@@ -171,6 +171,8 @@ pub enum Progress {
         total: u64,
         downloading: bool,
     },
+    /// Another tab is loading the same model, and this one will find it stored.
+    Waiting,
     /// The page is timing both devices, which it does once.
     Comparing,
     Event(Event),
@@ -198,7 +200,7 @@ pub enum FailureKind {
     Picture,
     /// WebGPU failed, and the CPU may do.
     Gpu,
-    /// The worker died. The next call starts another.
+    /// The worker died, and with it any model that it held.
     Crashed,
     Other,
 }

@@ -1,2 +1,2 @@
 /** Written into the service worker by `cargo xtask build`. */
-declare const BUILD: { version: string; files: string[] };
+declare const BUILD: { version: string; engine: string; files: string[] };

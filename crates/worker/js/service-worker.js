@@ -7,37 +7,70 @@ const site = worker.registration.scope;
 const cachePrefix = `doubletake-site ${site} `;
 const cacheName = cachePrefix + BUILD.version;
 
+/** How long the first screen has the network to itself. */
+const HEAD_START_MS = 3000;
+/** How long the host may be silent about a file that is stored. */
+const PATIENCE_MS = 3000;
+
 /** @type {Promise<void> | undefined} */
 let filling;
+/** From one silence to the host's next answer, stored files are not waited for. */
+let isHostSilent = false;
 
-/** Stores the page's files that are not stored yet. It fails quietly, and is tried again later. */
+/** @param {number} milliseconds */
+function sleep(milliseconds) {
+  return /** @type {Promise<undefined>} */ (new Promise((wake) => setTimeout(wake, milliseconds)));
+}
+
+/** Storage may be full or forbidden, and the network gone. The site works without either. */
+function ignore() {
+  return undefined;
+}
+
+/** Stores the page's files that are not stored yet, and only then deletes earlier releases. */
 async function fill() {
+  await sleep(HEAD_START_MS);
+  const earlier = (await caches.keys()).filter((name) => name.startsWith(cachePrefix) && name !== cacheName);
+  const workers = await Promise.all(earlier.map(workersUsed));
   const cache = await caches.open(cacheName);
-  for (const file of BUILD.files) {
-    if (!(await cache.match(file))) await cache.add(new Request(file, { cache: "no-cache" }));
+  for (const file of [...workers.flat(), ...BUILD.files]) {
+    if (await cache.match(file)) continue;
+    const response = await fetch(file, { cache: "no-cache", priority: "low" });
+    if (response.ok) await cache.put(file, response);
+    else if (response.status !== 404) throw new Error(`${file}: HTTP ${String(response.status)}`);
   }
-  for (const name of await caches.keys()) {
-    if (name.startsWith(cachePrefix) && name !== cacheName) await caches.delete(name);
-  }
+  for (const name of earlier) await caches.delete(name);
+}
+
+/** After a failure, the next call tries again. */
+function fillOnce() {
+  return (filling ??= fill().catch(() => (filling = undefined)));
 }
 
 /**
- * The network comes first, so that a release shows at once.
+ * This release's files for the workers that an earlier one had stored. A stored model needs them.
+ * @param {string} name
+ */
+async function workersUsed(name) {
+  const requests = await (await caches.open(name)).keys();
+  const used = requests.filter(({ url }) => url.startsWith(`${site}engine/`));
+  return used.map(({ url }) => BUILD.engine + url.slice(url.lastIndexOf("/")));
+}
+
+/**
+ * The network comes first, whatever the host says of caching, so that a release shows at once.
  * @param {FetchEvent} event
  */
 async function fetchOrRecall(event) {
   const url = new URL(event.request.url);
   const key = url.origin + url.pathname.replace(/\/$/, "/index.html");
-  let response;
-  try {
-    response = await fetch(event.request);
-  } catch (error) {
-    const kept = await caches.match(key);
-    if (kept) return kept;
-    throw error;
-  }
-  if (response.status === 200) event.waitUntil(keep(key, response.clone()).catch(ignore));
-  return response;
+  const fresh = fetch(event.request, { cache: "no-cache" });
+  event.waitUntil(fresh.then((response) => keep(key, response)).catch(ignore));
+  const kept = await caches.match(key).catch(ignore);
+  if (!kept) return fresh;
+  const response = await Promise.race([fresh.catch(ignore), sleep(isHostSilent ? 0 : PATIENCE_MS)]);
+  isHostSilent = !response;
+  return response && response.status < 400 ? response : kept;
 }
 
 /**
@@ -45,10 +78,13 @@ async function fetchOrRecall(event) {
  * @param {Response} response
  */
 async function keep(key, response) {
+  isHostSilent = false;
+  if (response.status !== 200) return;
+  const copy = response.clone();
   const cache = await caches.open(cacheName);
-  if (await cache.match(key)) void response.body?.cancel();
-  else await cache.put(key, response);
-  await (filling ??= fill());
+  if (await cache.match(key)) void copy.body?.cancel();
+  else await cache.put(key, copy);
+  await fillOnce();
 }
 
 /** @param {Response} response */
@@ -60,17 +96,12 @@ function isolated(response) {
   return new Response(response.body, { status: response.status, statusText: response.statusText, headers });
 }
 
-/** Storage may be full or forbidden, and the site works without it. */
-function ignore() {
-  filling = undefined;
-}
-
 worker.addEventListener("install", () => void worker.skipWaiting());
 
 worker.addEventListener("activate", (event) => {
   event.waitUntil(worker.clients.claim());
   // Requests wait for activation, so it does not wait for this.
-  (filling ??= fill()).catch(ignore);
+  void fillOnce();
 });
 
 worker.addEventListener("fetch", (event) => {

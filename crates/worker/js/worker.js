@@ -49,6 +49,45 @@ function responseOf(bytes) {
   return new Response(body);
 }
 
+/**
+ * Takes a lock that all tabs share, and holds it until `controller` aborts. It answers false if
+ * it may not wait for the lock, and rejects where the browser has no locks.
+ * @param {string} name
+ * @param {AbortController} controller
+ * @param {boolean} ifAvailable
+ */
+function holdLock(name, { signal }, ifAvailable) {
+  return new Promise((resolve, reject) => {
+    const hold = async (/** @type {Lock | null} */ lock) => {
+      resolve(lock !== null);
+      if (lock && !signal.aborted) await new Promise((release) => (signal.onabort = release));
+    };
+    navigator.locks.request(`doubletake ${name}`, { ifAvailable }, hold).catch(reject);
+  });
+}
+
+/**
+ * Firefox looks for finished readbacks ten times a second, and whenever work is submitted. So
+ * while one is awaited, this keeps submitting none.
+ */
+function hastenReadbacks() {
+  /** @type {GPUQueue | undefined} */
+  let queue;
+  const requestDevice = Reflect.get(GPUAdapter.prototype, "requestDevice");
+  GPUAdapter.prototype.requestDevice = async function (/** @type {GPUDeviceDescriptor | undefined} */ descriptor) {
+    const opened = await requestDevice.call(this, descriptor);
+    queue = opened.queue;
+    return opened;
+  };
+  const mapAsync = Reflect.get(GPUBuffer.prototype, "mapAsync");
+  GPUBuffer.prototype.mapAsync = function (/** @type {Parameters<GPUBuffer["mapAsync"]>} */ ...range) {
+    const timer = setInterval(() => queue?.submit([]), 1);
+    return mapAsync.apply(this, range).finally(() => {
+      clearInterval(timer);
+    });
+  };
+}
+
 async function compile() {
   const response = await fetch(`./${device}_bg.wasm`);
   if (!response.ok) throw new Error(`its code could not be fetched (HTTP ${String(response.status)})`);
@@ -58,6 +97,7 @@ async function compile() {
 }
 
 async function start() {
+  if (device === "gpu" && "gpu" in navigator && navigator.userAgent.includes("Firefox/")) hastenReadbacks();
   const [engine, module] = await Promise.all([bindings, compile()]);
   const { memory } = await engine.default({ module_or_path: module });
   if (Number(options.get("threads")) > 1) postMessage({ module_or_path: module, memory });
@@ -65,7 +105,7 @@ async function start() {
   return engine;
 }
 
-Object.assign(self, { nextTask, abortAfter, responseOf });
+Object.assign(self, { nextTask, abortAfter, responseOf, holdLock });
 
 // The page hears of errors, but not of rejected promises.
 onunhandledrejection = (event) => {

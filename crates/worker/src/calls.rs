@@ -42,7 +42,7 @@ impl State {
         let pause = async || caller.pause().await;
         let report = |event| caller.report(Progress::Event(event));
         match request {
-            Request::Prepare(call) => json(engine::shareable(&call.file)?),
+            Request::Prepare(call) => json(crate::pictures::prepare(&call.file)?),
             Request::Load(call) => json(self.load(call, caller).await?),
             Request::Pace(_) => {
                 let speed = self.engine()?.speed(PACE_TOKENS, pause).await?;

@@ -5,8 +5,10 @@ use engine::fetch::{self, Fetched, Wanted};
 use models::TextEncoder;
 use trace::catalog::{PACKED_FOLDER, TEXT_ENCODER, TEXT_ENCODER_PRECISION, folder_name};
 use trace::protocol::Progress;
+use wasm_bindgen::JsValue;
 
 use crate::caller::{Caller, Error};
+use crate::host::{self, Abort, settle};
 use crate::{network::Network, storage::Storage};
 
 /// The page hears of progress in steps of this many bytes.
@@ -44,8 +46,11 @@ impl Places {
                 });
             }
         };
-        let storage = Storage::open(&folder).await;
-        let job = async { Ok(fetch::fetch(&wanted, &Network, Some(&storage), &mut report).await?) };
+        let job = async {
+            let _turn = take_turn(&folder, caller).await;
+            let storage = Storage::open(&folder).await;
+            Ok(fetch::fetch(&wanted, &Network, Some(&storage), &mut report).await?)
+        };
         caller.until_stopped(job).await
     }
 
@@ -61,4 +66,15 @@ impl Places {
         } = fetched.checkpoint;
         TextEncoder::new(&config, &tokenizer, weights).map_err(Error::other)
     }
+}
+
+/// Tabs take turns with a model's storage, so that two do not download the same model.
+async fn take_turn(folder: &str, caller: &Caller) -> Abort {
+    let turn = Abort::new();
+    let lock = |if_available| settle::<JsValue>(host::hold_lock(folder, &turn.0, if_available));
+    if lock(true).await == Ok(JsValue::FALSE) {
+        caller.report(Progress::Waiting);
+        _ = lock(false).await;
+    }
+    turn
 }

@@ -23,6 +23,10 @@ extern "C" {
     #[wasm_bindgen(js_name = responseOf)]
     pub fn response_of(bytes: &Uint8Array) -> Response;
 
+    /// Defined in `js/worker.js`.
+    #[wasm_bindgen(js_name = holdLock)]
+    pub fn hold_lock(name: &str, until: &AbortController, if_available: bool) -> Promise;
+
     type Buffer;
 
     #[wasm_bindgen(method, catch)]
@@ -33,6 +37,21 @@ extern "C" {
 
     #[wasm_bindgen(js_name = clearTimeout)]
     pub fn clear_timeout(timer: i32);
+}
+
+/// Ends its request, or frees its lock, when dropped.
+pub struct Abort(pub AbortController);
+
+impl Abort {
+    pub fn new() -> Self {
+        Self(AbortController::new().expect("this constructor does not throw"))
+    }
+}
+
+impl Drop for Abort {
+    fn drop(&mut self) {
+        self.0.abort();
+    }
 }
 
 pub fn scope() -> WorkerGlobalScope {

@@ -6,11 +6,11 @@ use engine::fetch::{Fault, Response, Transport};
 use js_sys::{Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
 use web_sys::{
-    AbortController, Headers, ReadableStreamDefaultReader, ReadableStreamReadResult,
-    ReferrerPolicy, RequestCache, RequestInit,
+    Headers, ReadableStreamDefaultReader, ReadableStreamReadResult, ReferrerPolicy, RequestCache,
+    RequestInit,
 };
 
-use crate::host::{self, settle};
+use crate::host::{self, Abort, settle};
 
 /// How long a server may stay silent.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -18,33 +18,22 @@ const PATIENCE: Duration = Duration::from_secs(60);
 pub struct Network;
 
 pub struct Body {
-    connection: Connection,
+    connection: Abort,
     reader: Option<ReadableStreamDefaultReader>,
 }
 
-/// Ends its request when dropped.
-struct Connection(AbortController);
-
-impl Drop for Connection {
-    fn drop(&mut self) {
-        self.0.abort();
-    }
-}
-
-impl Connection {
-    /// Awaits the server's next word, but not for ever.
-    async fn hear<T: JsCast>(&self, promise: Promise) -> Result<T, Fault> {
-        let timer = host::abort_after(&self.0, PATIENCE.as_secs_f64() * 1000.0);
-        let heard = settle(promise).await;
-        host::clear_timeout(timer);
-        heard.map_err(|error| match self.0.signal().aborted() {
-            true => Fault::Passing("the server stopped answering".into()),
-            false => Fault::Passing(format!(
-                "the connection failed ({})",
-                host::message_of(&error)
-            )),
-        })
-    }
+/// Awaits the server's next word, but not for ever.
+async fn hear<T: JsCast>(Abort(connection): &Abort, promise: Promise) -> Result<T, Fault> {
+    let timer = host::abort_after(connection, PATIENCE.as_secs_f64() * 1000.0);
+    let heard = settle(promise).await;
+    host::clear_timeout(timer);
+    heard.map_err(|error| match connection.signal().aborted() {
+        true => Fault::Passing("the server stopped answering".into()),
+        false => Fault::Passing(format!(
+            "the connection failed ({})",
+            host::message_of(&error)
+        )),
+    })
 }
 
 fn lasting(error: JsValue) -> Fault {
@@ -55,7 +44,7 @@ impl Transport for Network {
     type Body = Body;
 
     async fn get(&self, url: &str, range: Option<&str>) -> Result<Response<Body>, Fault> {
-        let connection = Connection(AbortController::new().map_err(lasting)?);
+        let connection = Abort::new();
         let headers = Headers::new().map_err(lasting)?;
         if let Some(range) = range {
             headers.set("Range", range).map_err(lasting)?;
@@ -66,9 +55,8 @@ impl Transport for Network {
         // The hub refuses some referrers, and the browser's own cache would keep a second copy.
         options.set_referrer_policy(ReferrerPolicy::NoReferrer);
         options.set_cache(RequestCache::NoStore);
-        let response: web_sys::Response = connection
-            .hear(host::scope().fetch_with_str_and_init(url, &options))
-            .await?;
+        let request = host::scope().fetch_with_str_and_init(url, &options);
+        let response: web_sys::Response = hear(&connection, request).await?;
         let reader = response
             .body()
             .map(|body| body.get_reader().unchecked_into());
@@ -82,7 +70,7 @@ impl Transport for Network {
     async fn read(&self, body: &mut Body, into: &mut Vec<u8>) -> Result<usize, Fault> {
         let start = into.len();
         while let Some(reader) = body.reader.as_ref().filter(|_| into.len() == start) {
-            let chunk: ReadableStreamReadResult = body.connection.hear(reader.read()).await?;
+            let chunk: ReadableStreamReadResult = hear(&body.connection, reader.read()).await?;
             match chunk.get_value().dyn_into::<Uint8Array>() {
                 // Not released: these prompt the collector, which frees Chromium's own copies too.
                 Ok(bytes) => {

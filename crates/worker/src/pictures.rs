@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use engine::{Engine, Features, Shown, Tile};
+use engine::{Engine, Features, PictureError, Shown, Tile};
 use trace::{Fingerprint, catalog::features_file, protocol::Input};
 
 use crate::caller::{Caller, Error};
@@ -76,6 +76,14 @@ impl Pictures {
         self.recent.push_back((key, features.clone()));
         Ok(features)
     }
+}
+
+/// After a failure of the kind `Picture` the browser has a try, so a broken limit is of another.
+pub fn prepare(file: &[u8]) -> Result<Vec<u8>, Error> {
+    engine::shareable(file).map_err(|error| match error {
+        engine::Error::Picture(PictureError::TooLarge(..)) => Error::other(error),
+        error => error.into(),
+    })
 }
 
 async fn shipped(engine: &Engine, tile: &Tile, site: &str) -> Option<Features> {

@@ -52,7 +52,11 @@ pub fn native_tests() -> Result<()> {
 }
 
 pub fn browser_tests(filter: &[String]) -> Result<()> {
-    playwright("behaviours")?.args(filter).run()
+    tools::vulkan_driver()?;
+    let mut tests = playwright("behaviours")?;
+    tests.envs(tools::firefox()?.map(|path| ("FIREFOX", path)));
+    tests.envs(tools::webkit()?.map(|path| ("WEBKIT", path)));
+    tests.args(filter).run()
 }
 
 pub fn prepared_peer(folder: &Path) -> Result<PathBuf> {

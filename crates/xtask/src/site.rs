@@ -172,9 +172,12 @@ fn link_page(out: &Path, engine: &str) -> Result<()> {
             && !file.ends_with(".features")
             && ![MARKER, "service-worker.js"].contains(&&**file)
     });
+    // They are most of the bytes, and a short visit should keep the page itself first.
+    page.sort_by_key(|file| file.starts_with("recordings/") && file.ends_with(".run"));
     let version = hash_files(out, &page)?;
     let code = fs::read_to_string(script("service-worker.js"))?;
-    let build = format!("const BUILD = {{ version: {version:?}, files: {page:?} }};");
+    let build =
+        format!("const BUILD = {{ version: {version:?}, engine: {engine:?}, files: {page:?} }};");
     Ok(fs::write(
         out.join("service-worker.js"),
         format!("{build}\n\n{code}"),

@@ -125,6 +125,43 @@ pub fn chromium() -> Result<Option<PathBuf>> {
     Ok(find())
 }
 
+/// `None`, where it is absent and cannot be installed, skips its test.
+pub fn firefox() -> Result<Option<PathBuf>> {
+    let find = || {
+        ["firefox-esr", "firefox"]
+            .iter()
+            .find_map(|name| System.find(name))
+    };
+    other_browser("FIREFOX", find, "firefox-esr")
+}
+
+/// WebKitGTK's small browser, which needs a display. `None` as for [`firefox`].
+pub fn webkit() -> Result<Option<PathBuf>> {
+    let browser = format!(
+        "/usr/lib/{}-linux-gnu/webkit2gtk-4.1/MiniBrowser",
+        env::consts::ARCH
+    );
+    let find = || {
+        System
+            .find("xvfb-run")
+            .map(|_| PathBuf::from(&browser))
+            .filter(|path| path.is_file())
+    };
+    other_browser("WEBKIT", find, "webkit2gtk-driver xvfb xauth")
+}
+
+fn other_browser(
+    variable: &str,
+    find: impl Fn() -> Option<PathBuf>,
+    packages: &str,
+) -> Result<Option<PathBuf>> {
+    let find = || env::var_os(variable).map(PathBuf::from).or_else(&find);
+    if find().is_none() && can_use_apt() {
+        apt(packages)?;
+    }
+    Ok(find())
+}
+
 /// The native GPU tests need an adapter. Other systems always have one, and Mesa's needs no GPU.
 pub fn vulkan_driver() -> Result<()> {
     let has_drivers =
@@ -178,11 +215,11 @@ fn can_use_apt() -> bool {
     System.find("apt-get").is_some() && System.command("id -u").read().as_deref() == Some("0")
 }
 
-fn apt(package: &str) -> Result<()> {
+fn apt(packages: &str) -> Result<()> {
     System.command("apt-get update -qq").run()?;
     let mut install = System.command("apt-get install -qq -y");
     install
-        .arg(package)
+        .args(packages.split(' '))
         .env("DEBIAN_FRONTEND", "noninteractive")
         .run()
 }

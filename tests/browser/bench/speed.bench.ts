@@ -8,7 +8,7 @@ import { withBrowser } from "../harness/browser";
 import { FIXTURES, ROOT, setting, Site } from "../harness/site";
 import { recordCalls } from "../harness/timeline";
 import type { NamedFile } from "../pages/explore";
-import { peakMegabytes } from "./memory";
+import { fiveReloads, peakMegabytes } from "./memory";
 import { timePeer } from "./peer";
 import { firstScreenSeconds, scrubMilliseconds } from "./smoothness";
 import { pageKilobytes, Visit } from "./visit";
@@ -117,6 +117,7 @@ async function extremes(site: Site, threads: number) {
   });
   return {
     long_output: small.long_output,
+    five_reloads_peak_memory_mb: await peakMegabytes({}, PHOTO.buffer, fiveReloads),
     photograph_48_megapixels: { ...small.photograph, peak_memory_mb: await peakMegabytes({}, huge.buffer) },
     model_500m: { ...larger, peak_memory_mb: await peakMegabytes(model, PHOTO.buffer) },
   };

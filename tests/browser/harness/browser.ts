@@ -4,6 +4,9 @@ import path from "node:path";
 
 import { type BrowserContext, type BrowserContextOptions, chromium } from "@playwright/test";
 
+/** A name for this machine that Chromium does not trust as it does 127.0.0.1: plain HTTP on a local network. */
+export const INSECURE_HOST = "classroom.test";
+
 export interface LaunchOptions extends BrowserContextOptions {
   /** Offers WebGPU, if need be on a software adapter. */
   webgpu?: boolean;
@@ -17,7 +20,11 @@ export async function withBrowser<T>(
   const profile = mkdtempSync(path.join(tmpdir(), "doubletake-"));
   const context = await chromium.launchPersistentContext(profile, {
     executablePath: process.env.CHROME,
-    args: ["--disable-quic", ...(webgpu ? ["--enable-unsafe-webgpu", "--disable-gpu-watchdog"] : [])],
+    args: [
+      "--disable-quic",
+      `--host-resolver-rules=MAP ${INSECURE_HOST} 127.0.0.1`,
+      ...(webgpu ? ["--enable-unsafe-webgpu", "--disable-gpu-watchdog"] : []),
+    ],
     ...options,
   });
   context.setDefaultTimeout(60_000);

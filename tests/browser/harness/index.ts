@@ -1,6 +1,6 @@
 import { test as base, expect } from "@playwright/test";
 
-import { withBrowser } from "./browser";
+import { INSECURE_HOST, withBrowser } from "./browser";
 import { Site } from "./site";
 
 export { expect };
@@ -26,7 +26,7 @@ export const test = base.extend<Fixtures>({
 
   context: async ({ site, webgpu, viewport, colorScheme, hasTouch, permissions, serviceWorkers }, use) => {
     await withBrowser({ webgpu, viewport, colorScheme, hasTouch, permissions, serviceWorkers }, async (context) => {
-      const origins = [site.host.origin, site.hub.origin];
+      const origins = [site.host.origin, site.hub.origin, site.host.origin.replace("127.0.0.1", INSECURE_HOST)];
       const elsewhere: string[] = [];
       context.on("request", (request) => {
         const url = new URL(request.url());

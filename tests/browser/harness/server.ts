@@ -63,7 +63,9 @@ export class Server {
     const end = Math.min(Number(range?.[2] ?? Infinity), stats.size - 1);
     if (range) response.setHeader("Content-Range", `bytes ${start}-${end}/${stats.size}`);
     response.writeHead(range ? 206 : 200, {
-      "Content-Type": MEDIA_TYPES[path.extname(file)] ?? "application/octet-stream",
+      // A fault may have set it.
+      "Content-Type":
+        response.getHeader("Content-Type") ?? MEDIA_TYPES[path.extname(file)] ?? "application/octet-stream",
       "Content-Length": end + 1 - start,
     });
     pipeline(createReadStream(file, { start, end: Math.max(end, 0), highWaterMark: 1 << 20 }), response, () => {

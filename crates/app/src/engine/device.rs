@@ -11,7 +11,7 @@ use trace::{
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
-use super::{Link, WORKERS, parameter, restart_model};
+use super::{Link, parameter, restart_model};
 
 /// A step has too little work to share among more.
 const MAX_THREADS: usize = 16;
@@ -48,9 +48,10 @@ impl Device {
         }
     }
 
-    /// Threads share memory, which only an isolated page may do.
+    /// Threads share memory, which only an isolated page may do, and in WebKitGTK none.
     pub(super) fn threads(self) -> usize {
-        if self == Self::Gpu || property(&window(), "crossOriginIsolated").is_falsy() {
+        let lacks = |name| property(&window(), name).is_falsy();
+        if self == Self::Gpu || lacks("crossOriginIsolated") || lacks("SharedArrayBuffer") {
             return 1;
         }
         let cores = window().navigator().hardware_concurrency() as usize;
@@ -85,11 +86,9 @@ const CPU_WINS: &str = "The CPU is faster than WebGPU here.";
 
 impl Loader<'_> {
     async fn on(&mut self, device: Device, reason: &str) -> Result<(Rc<Link>, Ready), Failure> {
-        WORKERS.with_borrow_mut(|workers| workers.loaded = None);
         let link = restart_model(device)?;
         let loaded = link.ask(self.model.clone(), self.on_progress).await;
         let loaded = loaded.inspect_err(|failure| link.end(failure.clone()))?;
-        WORKERS.with_borrow_mut(|workers| workers.loaded = Some((device, self.model.clone())));
         let ready = Ready {
             loaded,
             device,

@@ -1,13 +1,14 @@
 //! One worker, its helper threads, and the calls that wait for it.
 
 use std::{
-    cell::{Cell, RefCell},
+    cell::{Cell, OnceCell, RefCell},
     collections::BTreeMap,
     mem,
     rc::{Rc, Weak},
 };
 
 use futures::{StreamExt, channel::mpsc};
+use gloo_timers::callback::Timeout;
 use js_sys::{Array, Uint8Array};
 use leptos::prelude::document;
 use trace::protocol::{Call, Failure, FailureKind, FromWorker, Progress, Request, ToWorker};
@@ -18,11 +19,16 @@ use web_sys::{
 
 use super::{Device, hub};
 
+/// How long a worker has to answer a stop. A slow one finishes its step with nobody waiting.
+const STOP_MS: u32 = 250;
+
 pub struct Link {
     device: Device,
     threads: usize,
     /// The engine's worker, then its helpers. Empty once ended.
     workers: RefCell<Vec<Worker>>,
+    /// Why it ended, which is also the answer to any later call.
+    ending: OnceCell<Failure>,
     next_id: Cell<u32>,
     waiting: RefCell<BTreeMap<u32, mpsc::UnboundedSender<FromWorker>>>,
     listener: Closure<dyn Fn(Event)>,
@@ -36,6 +42,7 @@ impl Link {
                 device,
                 threads,
                 workers: RefCell::default(),
+                ending: OnceCell::new(),
                 next_id: Cell::new(0),
                 waiting: RefCell::default(),
                 listener: Closure::new(move |event: Event| {
@@ -50,7 +57,7 @@ impl Link {
     }
 
     pub fn is_alive(&self) -> bool {
-        !self.workers.borrow().is_empty()
+        self.ending.get().is_none()
     }
 
     pub async fn ask<C: Call>(
@@ -63,13 +70,16 @@ impl Link {
     }
 
     pub fn stop_all(&self) {
-        for &id in self.waiting.borrow().keys() {
+        for (id, caller) in self.waiting.borrow().clone() {
             self.send(&ToWorker::Stop(id), Vec::new());
+            let stopped = FromWorker::Done(id, Err(Failure::stopped()));
+            Timeout::new(STOP_MS, move || _ = caller.unbounded_send(stopped)).forget();
         }
     }
 
     /// Terminates the workers, and fails every waiting call with `failure`.
     pub fn end(&self, failure: Failure) {
+        let failure = self.ending.get_or_init(|| failure);
         for worker in self.workers.take() {
             worker.set_onmessage(None);
             worker.set_onerror(None);
@@ -85,8 +95,8 @@ impl Link {
         mut request: Request,
         on_progress: &mut dyn FnMut(Progress),
     ) -> Result<String, Failure> {
-        if !self.is_alive() {
-            return Err(Failure::stopped());
+        if let Some(failure) = self.ending.get() {
+            return Err(failure.clone());
         }
         let id = self.next_id.replace(self.next_id.get() + 1);
         let (sender, mut replies) = mpsc::unbounded();
@@ -123,7 +133,15 @@ impl Link {
                 None => self.start_helpers(&message.data()),
             }
         } else if let Some(error) = event.dyn_ref::<ErrorEvent>() {
-            self.crash(&error.message());
+            // A panic tells of itself first, so only a failed allocation traps like this.
+            match error.message() {
+                trap if trap.to_lowercase().contains("unreachable") => {
+                    self.crash(
+                        "it ran out of memory. Close other tabs, or use the smaller model in int8",
+                    );
+                }
+                message => self.crash(&message),
+            }
         } else {
             self.crash("its script could not be fetched. Check the connection, or reload the page");
         }

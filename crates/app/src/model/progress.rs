@@ -26,7 +26,7 @@ pub fn ModelProgress() -> impl IntoView {
             <div class="loading callout">
                 <label for="loading">{move || progress().0}</label>
                 <progress id="loading" value=move || progress().1></progress>
-                <button class="small" hidden=move || !model.is_loading() on:click=|_| engine::stop()>
+                <button class="small" hidden=move || !model.is_loading() on:click=|_| engine::unload()>
                     "Cancel"
                 </button>
             </div>
@@ -51,6 +51,7 @@ fn describe(what: &str, progress: Option<Progress>) -> (String, Option<f64>) {
             let words = format!("{verb} {what}: {} of {}", megabytes(done), megabytes(total));
             (words, Some(done as f64 / total as f64))
         }
+        Some(Progress::Waiting) => (format!("Waiting for another tab to load {what}"), None),
         Some(Progress::Comparing) => ("Timing WebGPU against the CPU, once".to_owned(), None),
         _ => ("Starting the engine".to_owned(), None),
     }
