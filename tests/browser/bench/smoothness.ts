@@ -17,6 +17,8 @@ import { long } from "../pages/script";
 const BYTES_PER_MS = 10e6 / 8 / 1000;
 const ROUND_TRIP_MS = 40;
 const PACKET = 8192;
+/** No file changes during a visit. */
+const TAG = '"1"';
 const VISITS = 5;
 
 function median(values: number[]): number {
@@ -28,14 +30,17 @@ function median(values: number[]): number {
  * files be cached, and sends no isolation headers. The service worker's requests share the line.
  */
 async function slowHost() {
-  const bodies = new Map<string, Buffer>();
+  const zipped = new Map<string, Buffer>();
   let freeAt = 0;
   const server = createServer((request, response) => {
     const file = new URL(request.url ?? "", "http://host").pathname.replace(/\/$/, "/index.html");
     const isZipped = /\.(css|html|js|json|md|svg|wasm)$/.test(file);
     const stored = readFileSync(path.join(DIST, file));
-    const body = isZipped ? (bodies.get(file) ?? gzipSync(stored)) : stored;
-    bodies.set(file, body);
+    if (isZipped && !zipped.has(file)) zipped.set(file, gzipSync(stored));
+    const isKnown = request.headers["if-none-match"] === TAG;
+    const body = isKnown ? Buffer.alloc(0) : (zipped.get(file) ?? stored);
+    response.statusCode = isKnown ? 304 : 200;
+    response.setHeader("ETag", TAG);
     response.setHeader("Content-Type", MEDIA_TYPES[path.extname(file)] ?? "application/octet-stream");
     response.setHeader("Cache-Control", "max-age=600");
     if (isZipped) response.setHeader("Content-Encoding", "gzip");

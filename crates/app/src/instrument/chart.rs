@@ -62,6 +62,7 @@ pub fn Chart(pointer: Pointer, lane: Memo<Option<Lane>>) -> impl IntoView {
             {move || lane.get().map(|lane| view! { <div class="lane-label"><b>{lane.name}</b> <span>{lane.range}</span></div> })}
             <div
                 class="lanes"
+                class:dense=move || axis.read().is_dense()
                 node_ref=lanes
                 on:mousemove=move |event| pointer.in_chart.set(token_under(&event))
                 on:mouseleave=move |_| pointer.in_chart.set(None)

@@ -10,6 +10,9 @@ use super::{insight::Bar, text::passages};
 /// A short answer does not stretch to the full width.
 const LEAST_SLOTS: usize = 32;
 
+/// Beyond this many tokens, a gap between bars would be thinner than a pixel.
+const DENSE_SLOTS: usize = 400;
+
 /// Where each token of a run stands.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Axis {
@@ -65,6 +68,10 @@ impl Axis {
         (self.slot(event) as f64 * width, width)
     }
 
+    pub fn is_dense(&self) -> bool {
+        self.slots > DENSE_SLOTS
+    }
+
     fn slot(&self, event: usize) -> usize {
         self.tokens.partition_point(|&token| token < event)
     }
@@ -78,6 +85,7 @@ impl Axis {
     pub fn paths(&self, view: &View, tau: f64, width: f64, height: f64) -> Paths {
         let mut paths = Paths::default();
         let slot = width / self.slots as f64;
+        let wide = if self.is_dense() { slot } else { 0.76 * slot };
         let left = |event| self.place(event).0 * width;
         let bar = |path: &mut String, x: f64, wide: f64, share: f64| {
             let [x, top, wide, foot] = [x, (1.0 - share) * height, wide, height].map(Fixed);
@@ -90,15 +98,15 @@ impl Axis {
             };
             for token in &passage.tokens {
                 let share = f64::from(token.entropy / self.most_entropy).max(0.015);
-                let x = left(token.event) + 0.12 * slot;
-                bar(bars, x, 0.76 * slot, share);
+                let x = left(token.event) + (slot - wide) / 2.0;
+                bar(bars, x, wide, share);
                 if let Some(&Some(Bar { height, acted })) = self.bars.get(self.slot(token.event)) {
                     let bars = if acted {
                         &mut paths.method_acted
                     } else {
                         &mut paths.method_idle
                     };
-                    bar(bars, x, 0.76 * slot, f64::from(height).max(0.04));
+                    bar(bars, x, wide, f64::from(height).max(0.04));
                 }
             }
             for phrase in &passage.phrases {

@@ -4,7 +4,6 @@
 use std::sync::Arc;
 
 use leptos::{ev, html, prelude::*};
-use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement};
 
 use super::{
@@ -181,8 +180,15 @@ fn token_under(event: &ev::MouseEvent) -> Option<usize> {
 
 /// Scrolls the transcript, and never the page, until `selector` is in sight.
 fn reveal(transcript: &HtmlElement, selector: &str) -> Option<()> {
-    let target: HtmlElement = transcript.query_selector(selector).ok()??.dyn_into().ok()?;
-    let (top, margin) = (target.offset_top(), target.offset_height());
+    let target = transcript
+        .query_selector(selector)
+        .ok()??
+        .get_bounding_client_rect();
+    let below = target.top() - transcript.get_bounding_client_rect().top();
+    let (top, margin) = (
+        transcript.scroll_top() + below as i32,
+        target.height() as i32,
+    );
     let least = top + 2 * margin - transcript.client_height();
     transcript.set_scroll_top(transcript.scroll_top().min(top - margin).max(least));
     Some(())
