@@ -55,10 +55,10 @@ test("the probes say of the spaniels what their lesson says", async ({ page, sit
 
 test("the miss and the false alarm are what the lesson says they are", async ({ page, site }) => {
   const explore = await Explore.open(page, site, {}, "#/learn/verify?recording=miss");
-  await expect(page.locator(".check")).toContainText(/“a pomegranate”.*“a black space helmet”/);
+  await expect(page.locator(".check")).toContainText(/“a pomegranate”.*“a blue circle”/);
   await expect(explore.transcript).toContainText("a pomegranate✓");
   await page.getByRole("link", { name: "a false alarm" }).click();
-  await expect(explore.transcript).toContainText("a black space helmet✗");
+  await expect(explore.transcript).toContainText("a blue circle✗");
 });
 
 test.describe(() => {

@@ -27,6 +27,9 @@ pub const PARTS: [(&str, &str); 5] = [
     ("probes", "Probes"),
 ];
 
+/// For a visitor who comes straight to this view.
+const FIRST_PICTURE: &str = "dogs";
+
 /// In the later runs of an address this stands for the first one's picture, which may be large.
 fn same_picture() -> Picture {
     Picture::Gallery {
@@ -49,7 +52,7 @@ impl Comparison {
         if !describes && self.subject.read().is_some() {
             return self.record(Route::replace);
         }
-        let first = elsewhere.or(self.gallery.photographs.first().map(Subject::Gallery));
+        let first = elsewhere.or(self.gallery.find(FIRST_PICTURE).ok().map(Subject::Gallery));
         self.begin(
             Route::replace,
             Box::pin(async move {
@@ -72,7 +75,7 @@ impl Comparison {
         let subject = match route.get("picture") {
             Some(Subject::OWN) => self.own.get().ok_or(Subject::OWN_IS_GONE)?,
             Some(id) => Subject::Gallery(self.gallery.find(id)?),
-            None => first.ok_or("The gallery is empty.")?,
+            None => first.ok_or("Choose a picture to begin.")?,
         };
         if !subject.is_own() {
             self.common.set(first_settings());

@@ -1,7 +1,7 @@
 //! The facts about a run that a lesson can quote by name. `docs/teaching.md` lists them.
 
 use trace::{
-    Event, Passage, Run, ShownPhrase, ShownToken, View,
+    Event, Passage, Rule, Run, ShownPhrase, ShownToken, Token, View,
     method::TEMPERATURE,
     score::{Side, Status},
 };
@@ -114,8 +114,15 @@ fn by_entropy(view: &View) -> Vec<&ShownToken> {
     tokens
 }
 
+/// A full stop that the budget called for is no choice of the model's.
 fn not_likeliest(run: &Run, view: &View) -> usize {
-    let passed_over = |shown: &&ShownToken| matches!(&run.events[shown.event], Event::Token(token) if token.detail.as_ref().is_some_and(|detail| detail.rank > 1));
+    let passed_over = |shown: &&ShownToken| match &run.events[shown.event] {
+        Event::Token(Token {
+            detail: Some(detail),
+            ..
+        }) => detail.rank > 1 && detail.rule != Rule::Closing,
+        _ => false,
+    };
     view.kept.tokens.iter().filter(passed_over).count()
 }
 
