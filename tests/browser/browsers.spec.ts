@@ -72,7 +72,6 @@ test("Firefox runs the tiny model on WebGPU, and gives the CPU's tokens", async 
   const visit = await unattended("Firefox", site, { url, script: oneRun }).finally(() => {
     site.stop();
   });
-  console.log(visit.device);
   expect(visit.device).toContain("WebGPU");
   expect(verdictOn(visit.link, path.join(FIXTURES, "tiny-model"))).toMatch(/identical|consistent/);
 });

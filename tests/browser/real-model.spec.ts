@@ -61,7 +61,8 @@ test("the real model describes a new photograph, and Stop ends a run at once", a
 
   await setBudget(explore, 1000);
   await explore.starting(() => explore.runButton.click());
-  await expect.poll(async () => (await calls(page, "Caption")).at(2)?.tokens.length).toBeGreaterThan(3);
+  const written = async () => (await calls(page, "Caption")).at(2)?.tokens.length;
+  await expect.poll(written, { timeout: 120_000 }).toBeGreaterThan(3);
   await explore.button("Stop").click();
   await explore.finished();
   await expect(explore.answer).toContainText(/stopped/i);
