@@ -88,7 +88,12 @@ export async function firstScreenSeconds(): Promise<number> {
 }
 
 /** Drags the playhead over a long run and back, two seconds each way. Gives the times of the frames. */
-export async function scrubMilliseconds(page: Page, site: Site) {
+export function scrubMilliseconds(site: Site) {
+  // The service worker would be storing the site meanwhile, as it does only on a first visit.
+  return withBrowser({ serviceWorkers: "block" }, (context) => scrub(context.pages()[0], site));
+}
+
+async function scrub(page: Page, site: Site) {
   const explore = await Explore.open(page, site);
   await explore.upload(long().file());
   await expect(explore.rewinds).toHaveCount(50);

@@ -132,7 +132,7 @@ test("time the page", async () => {
     ...by_threads.at(-1)?.ratios,
     page_kb: await inNewBrowser((page) => pageKilobytes(page, site)),
     first_screen_s: await firstScreenSeconds(),
-    scrub_frame_ms: await inNewBrowser((page) => scrubMilliseconds(page, site)),
+    scrub_frame_ms: await scrubMilliseconds(site),
     peak_memory_mb: await peakMegabytes({}, PHOTO.buffer),
     by_threads,
     extremes: process.env.DOUBLETAKE_EXTREMES ? await extremes(site, cores) : undefined,
