@@ -1,4 +1,7 @@
-"""Plots CHAIR_i against coverage for runs named METHOD-THRESHOLD.jsonl, beside greedy cut short."""
+"""Plots CHAIR_i against coverage for runs named METHOD-THRESHOLD.jsonl, beside greedy cut short.
+
+Only the pictures that every run has are counted.
+"""
 
 import argparse
 import json
@@ -18,22 +21,24 @@ SHARES = [0.25, 0.5, 0.75, 1.0]
 WIDTH, HEIGHT, MARGIN = 640, 400, 56
 
 
-def measure(run: Path, label: str, labels: list[str]) -> Point:
-    command = ["doubletake", "score", str(run), "--json", *labels]
-    result = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
+def read(run: Path) -> dict[str, str]:
+    items = map(json.loads, run.read_text().splitlines())
+    return {item["image"]: item["text"] for item in items if "text" in item}
+
+
+def measure(captions: dict[str, str], label: str, instances: str, references: str) -> Point:
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder) / "captions.json"
+        file.write_text(json.dumps(captions))
+        labels = ["--instances", instances, "--refs", references]
+        command = ["doubletake", "score", str(file), "--json", *labels]
+        result = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
     return 100 * result["coverage"], 100 * result["chair_i"], label
 
 
-def cut_short(run: Path, share: float, folder: Path) -> Path:
-    lines = []
-    for item in map(json.loads, run.read_text().splitlines()):
-        if "text" in item:
-            words = item["text"].split(" ")
-            text = " ".join(words[: round(share * len(words))])
-            lines.append(json.dumps({"image": item["image"], "caption": text}))
-    cut = folder / f"{share}.jsonl"
-    cut.write_text("\n".join(lines))
-    return cut
+def cut_short(text: str, share: float) -> str:
+    words = text.split(" ")
+    return " ".join(words[: round(share * len(words))])
 
 
 def draw(series: dict[str, list[Point]]) -> str:
@@ -60,7 +65,7 @@ def draw(series: dict[str, list[Point]]) -> str:
     name = text(-HEIGHT / 2, 18, "CHAIR_i, % (lower is better)", "middle")
     parts.append(f'<g transform="rotate(-90)">{name}</g>')
     for row, (method, (title, colour)) in enumerate(SERIES.items()):
-        parts.append(text(MARGIN + 8, y(0) - 62 + 17 * row, f"● {title}", "start", colour))
+        parts.append(text(WIDTH / 2, y(top) + 16 + 17 * row, f"● {title}", "start", colour))
         line = " ".join(f"{x(point[0])},{y(point[1])}" for point in sorted(series[method]))
         parts.append(f'<polyline points="{line}" fill="none" stroke="{colour}"/>')
         for coverage, chair, label in series[method]:
@@ -77,16 +82,17 @@ def main() -> None:
     parser.add_argument("--instances", required=True)
     parser.add_argument("--captions", required=True)
     args = parser.parse_args()
-    labels = ["--instances", args.instances, "--refs", args.captions]
 
+    runs = {run.stem: read(run) for run in sorted(args.runs.glob("*.jsonl"))}
+    greedy = runs.pop("greedy")
+    for share in SHARES:
+        runs[f"greedy-{share:.0%}"] = {image: cut_short(text, share) for image, text in greedy.items()}
+    images = sorted(set(greedy).intersection(*runs.values()))
     series: dict[str, list[Point]] = {method: [] for method in SERIES}
-    with tempfile.TemporaryDirectory() as folder:
-        for share in SHARES:
-            cut = cut_short(args.runs / "greedy.jsonl", share, Path(folder))
-            series["greedy"].append(measure(cut, f"{share:.0%}", labels))
-    for method, points in series.items():
-        for run in args.runs.glob(f"{method}-*.jsonl"):
-            points.append(measure(run, run.stem.removeprefix(f"{method}-"), labels))
+    for name, texts in runs.items():
+        method, label = name.split("-", 1)
+        captions = {image: texts[image] for image in images}
+        series[method].append(measure(captions, label, args.instances, args.captions))
     print(draw(series))
 
 
