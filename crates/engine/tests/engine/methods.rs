@@ -51,14 +51,8 @@ impl Golden {
         assert_eq!(ids(&tokens), self.ids[..count], "{:?}", self.set);
         for (at, token) in tokens.iter().enumerate() {
             let case = format!("{:?} at {at}", self.set);
-            // LEAD feeds its rounding back, and it grows.
-            let tolerance = if self.method == Method::Lead {
-                0.02
-            } else {
-                0.002
-            };
             let gap = token.entropy - self.entropies[at];
-            assert!(gap.abs() < tolerance, "{case}: {gap}");
+            assert!(gap.abs() < 2e-3, "{case}: {gap}");
             let (note, rival_log) = note(token);
             assert_eq!(note, self.notes[at], "{case}");
             assert_eq!(rival_log.is_some(), self.rival_logs[at].is_some());
@@ -134,7 +128,7 @@ fn each_method_is_greedy_when_switched_off_and_not_otherwise() {
         },
     ));
     for golden in Golden::all() {
-        let mut settings = golden.settings();
+        let (mut settings, greedy) = (golden.settings(), &greedy[..golden.ids.len()]);
         assert_ne!(
             ids(&tokens(&engine, &settings)),
             greedy,
