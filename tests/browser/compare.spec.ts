@@ -81,7 +81,7 @@ test.describe(() => {
     await expect(compare.map.getByRole("heading")).toHaveText("The trade-off on 77 pictures");
     await expect(compare.map.locator("circle")).toHaveCount(map.points.length);
     await expect(compare.findings.locator(".summary")).toHaveText(
-      /^Fewer .*: VCD[^:]*\. No clear help for a model this small: .*LEAD.*\. More .*: DoLa\. $/,
+      /^Fewer .*: VCD[^:]*\. No clear drop in inventions for a model this small: .*LEAD.*\. More .*: DoLa\. $/,
     );
   });
 });

@@ -114,8 +114,7 @@ impl Settings {
 
     pub fn set(&mut self, key: &str, value: f64) -> Result<(), SettingsError> {
         self.check(key, value)?;
-        self.values.insert(key.to_owned(), value);
-        self.drop_undeclared();
+        self.change(|settings| _ = settings.values.insert(key.to_owned(), value));
         Ok(())
     }
 
@@ -144,12 +143,19 @@ impl Settings {
 
     /// Changes the method, keeping the chosen values that the new one shares.
     pub fn set_method(&mut self, method: Method) {
-        self.method = method;
-        self.drop_undeclared();
+        self.change(|settings| settings.method = method);
     }
 
-    fn drop_undeclared(&mut self) {
-        let keys: Vec<_> = self.declared().map(|setting| setting.key).collect();
+    /// Then drops the values that no longer apply. A base takes its own along when it goes, since
+    /// VCD's α and β are no guide to SID's or DoLa's.
+    fn change(&mut self, change: impl FnOnce(&mut Self)) {
+        let base = self.base();
+        change(self);
+        let is_same_base = self.base() == base;
+        let keys = self.declared().map(|setting| setting.key);
+        let keys: Vec<_> = keys
+            .filter(|key| is_same_base || Method::Reverse.setting(key).is_some())
+            .collect();
         self.values.retain(|key, _| keys.contains(&key.as_str()));
     }
 

@@ -144,7 +144,7 @@ fn verdict(point: &Point) -> String {
     let invention = match point.effect(Measure::ChairI) {
         Some(Effect::Better) => "✓ Invents less",
         Some(Effect::Worse) => "✗ Invents more",
-        Some(Effect::Unclear) => "No clear gain",
+        Some(Effect::Unclear) => "No clear change in inventions",
         None => "",
     };
     let coverage = match point.effect(Measure::Coverage) {
@@ -159,7 +159,10 @@ fn verdict(point: &Point) -> String {
 fn summary(map: &Map) -> String {
     let kinds = [
         (Effect::Better, "Fewer inventions than greedy decoding"),
-        (Effect::Unclear, "No clear help for a model this small"),
+        (
+            Effect::Unclear,
+            "No clear drop in inventions for a model this small",
+        ),
         (Effect::Worse, "More inventions than greedy decoding"),
     ];
     let sentence = |(effect, words): (Effect, &str)| {

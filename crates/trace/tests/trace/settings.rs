@@ -85,6 +85,17 @@ fn reverse_takes_the_settings_of_its_base_in_any_order() {
 }
 
 #[test]
+fn one_base_does_not_hand_its_defaults_to_the_next() {
+    let mut settings = Settings::new(Method::Vcd).resolved(None);
+    assert_ne!(settings.get(&ALPHA), Settings::new(Method::Sid).get(&ALPHA));
+    settings.set_method(Method::Sid);
+    assert_eq!(
+        settings.resolved(None),
+        Settings::new(Method::Sid).resolved(None)
+    );
+}
+
+#[test]
 fn the_noise_has_the_published_strength() {
     let noise = Noise::at(500);
     assert!((noise.signal - 0.863).abs() < 5e-4 && (noise.spread - 0.505).abs() < 5e-4);
