@@ -59,9 +59,9 @@ impl Sampler {
         };
         // A token at the edge of plausibility may fall on either side of it.
         let gain = contrast.gain(prediction);
-        let misses = [0.0, 0.03, -0.03, 0.1, -0.1, 0.3, -0.3, 0.6, -0.6]
-            .map(|slack| (miss(slack) / gain).max(f32::abs(slack)));
-        misses.into_iter().fold(f32::INFINITY, f32::min)
+        let slacks = [0.0, 0.003, 0.01, 0.02, 0.05, 0.1, 0.3, 0.6];
+        let either_way = |slack: f32| (miss(slack).min(miss(-slack)) / gain).max(slack);
+        slacks.map(either_way).into_iter().fold(f32::MAX, f32::min)
     }
 
     fn miss_in(&self, field: &Field, rule: Rule, token: u32) -> f32 {
