@@ -11,7 +11,7 @@ use trace::{Insight, Settings};
 use crate::base::{Base, Outputs};
 use crate::{Anchor, DecodeError, Input, logits, prediction::Prediction};
 
-/// The blend takes the likeliest tokens only. All 49,280 would cost a third of a step.
+/// The blend takes the likeliest tokens only. The rest would mean reading the whole table.
 const BLENDED: usize = 512;
 
 pub struct Lead {
