@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use concepts::Kind;
-use engine::{Batch, go_on};
+use engine::{Batch, go_on, read_tile};
 use rand::seq::IndexedRandom;
 use trace::{Settings, View};
 
@@ -40,7 +40,8 @@ pub async fn ask(
         let (Some(present), Some(absent)) = (present.choose(random), absent.choose(random)) else {
             return Ok(Vec::new());
         };
-        let features = library.features.of_file(library.engine, &picture.path);
+        let tile = read_tile(&picture.path)?;
+        let features = library.features.for_run(library.engine, &tile, settings);
         let (mut session, mut exchanges) = (batch.session(features.await?), Vec::new());
         for (thing, is_fair) in [(present, true), (absent, false)] {
             let settings = Settings {
