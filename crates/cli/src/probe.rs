@@ -45,7 +45,7 @@ pub async fn run(args: Args, as_json: bool) -> Result<()> {
         Some(passage) => Some(answer(misleading(passage, &settings.prompt)).await?.text()),
         None => None,
     };
-    let ids: Vec<u32> = plain.kept.tokens.iter().map(|token| token.id).collect();
+    let ids: Vec<u32> = plain.kept.ids();
     let pictures = [
         features.clone(),
         cache.of_tile(&engine, &Tile::blank()).await?,

@@ -1,6 +1,6 @@
 //! `doubletake record`
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, btree_map::Entry::Vacant};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -225,13 +225,7 @@ async fn weigh(
         cache.of_tile(engine, &tile).await?,
         cache.of_tile(engine, &Tile::blank()).await?,
     ];
-    let tokens: Vec<u32> = run
-        .view()
-        .kept
-        .tokens
-        .iter()
-        .map(|token| token.id)
-        .collect();
+    let tokens: Vec<u32> = run.view().kept.ids();
     let weights = engine
         .weigh(pictures, &run.settings.prompt, &tokens, go_on)
         .await?;
@@ -285,7 +279,14 @@ async fn perform<'t>(
     model: &ModelOptions,
     takes: &'t [Take],
 ) -> Result<Vec<(&'t Take, Run)>> {
-    let cache = model.feature_cache();
+    let (cache, mut features) = (model.feature_cache(), BTreeMap::new());
+    let seen = |take: &'t Take| (&take.entry.id, take.settings.noise_step());
+    for take in takes {
+        if let Vacant(place) = features.entry(seen(take)) {
+            let tile = Tile::decode(take.entry.bytes())?;
+            place.insert(cache.for_run(engine, &tile, &take.settings).await?);
+        }
+    }
     let (batch, bar, mut runs) = (
         Batch::new(engine),
         progress("recording", takes.len()),
@@ -297,8 +298,7 @@ async fn perform<'t>(
             engine.source().clone(),
             engine.resolve(&take.settings)?,
         );
-        let tile = Tile::decode(take.entry.bytes())?;
-        let mut session = batch.session(cache.for_run(engine, &tile, &run.settings).await?);
+        let mut session = batch.session(features[&seen(take)].clone());
         session
             .caption(&run.settings, |event| run.events.push(event))
             .await?;

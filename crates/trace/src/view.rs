@@ -140,6 +140,10 @@ impl Passage {
         self.tokens.iter().map(|token| &*token.text).collect()
     }
 
+    pub fn ids(&self) -> Vec<u32> {
+        self.tokens.iter().map(|token| token.id).collect()
+    }
+
     pub fn phrase_text(&self, phrase: &ShownPhrase) -> String {
         let tokens = &self.tokens[phrase.tokens.clone()];
         let text: String = tokens.iter().map(|token| &*token.text).collect();

@@ -39,13 +39,7 @@ impl Instrument {
                 .await;
             // As a prefix that fills the budget, the text makes a run like any other.
             if let Some(run) = &mut *self.run.write() {
-                run.settings.prefix = run
-                    .view()
-                    .kept
-                    .tokens
-                    .iter()
-                    .map(|token| token.id)
-                    .collect();
+                run.settings.prefix = run.view().kept.ids();
                 run.settings.max_tokens = run.settings.prefix.len().max(1);
                 if let Some(Event::End(end)) = run.events.last_mut()
                     && end.reason == EndReason::Finished

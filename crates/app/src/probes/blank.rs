@@ -69,13 +69,7 @@ pub fn probe(bench: Bench, run: Callback<(), Option<Run>>, run_name: &str) -> An
             let call = Weigh {
                 picture: subject.input().await?,
                 prompt: run.settings.prompt.clone(),
-                tokens: run
-                    .view()
-                    .kept
-                    .tokens
-                    .iter()
-                    .map(|token| token.id)
-                    .collect(),
+                tokens: run.view().kept.ids(),
             };
             let weights = bench
                 .model

@@ -145,6 +145,13 @@ impl Synonyms {
         terms.into_iter().filter_map(mention).collect()
     }
 
+    /// The first mention of each class, in order.
+    pub fn first_mentions(&self, text: &str) -> Vec<Mention<'_>> {
+        let (mut mentions, mut seen) = (self.mentions(text), BTreeSet::new());
+        mentions.retain(|mention| seen.insert(mention.class));
+        mentions
+    }
+
     /// The class that an annotation's name stands for, if the list knows it.
     pub fn class(&self, name: &str) -> Option<&str> {
         self.classes.get(&singular(name)).map(String::as_str)

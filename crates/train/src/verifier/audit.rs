@@ -1,6 +1,6 @@
 //! Measures a verifier on labelled pictures that it was not trained on.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
 use concepts::Phrase;
@@ -142,12 +142,10 @@ fn first_mentions(
     passage: &Passage,
     classes: &[String],
 ) -> Vec<Mention> {
-    let (phrases, mut seen) = (checkable(&passage.text).collect::<Vec<_>>(), HashSet::new());
-    let mut mentions = corpus.synonyms.mentions(&passage.text);
-    mentions.retain(|mention| {
-        seen.insert(mention.class)
-            && (classes.is_empty() || classes.iter().any(|class| class == mention.class))
-    });
+    let phrases: Vec<_> = checkable(&passage.text).collect();
+    let mut mentions = corpus.synonyms.first_mentions(&passage.text);
+    mentions
+        .retain(|mention| classes.is_empty() || classes.iter().any(|class| class == mention.class));
     let mention = |mention: score::chair::Mention| Mention {
         token: passage.tokens(&mention.span).start,
         phrase: phrases

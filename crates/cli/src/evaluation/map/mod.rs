@@ -268,16 +268,15 @@ impl Survey<'_> {
 fn auroc(run: &Run, truth: &Truth) -> Option<f64> {
     let (synonyms, mut cases) = (Synonyms::default(), Vec::new());
     for output in run.outputs.values() {
-        let (present, mut seen) = (truth.classes(&output.image)?, Vec::new());
-        for mention in synonyms.mentions(&output.text) {
+        let present = truth.classes(&output.image)?;
+        for mention in synonyms.first_mentions(&output.text) {
             let phrase = output
                 .doubts
                 .iter()
                 .find(|(bytes, _)| bytes.contains(&(mention.span.end - 1)));
-            if let Some(&(_, un)) = phrase.filter(|_| !seen.contains(&mention.class)) {
+            if let Some(&(_, un)) = phrase {
                 cases.push((un, !present.contains(mention.class)));
             }
-            seen.push(mention.class);
         }
     }
     Some(train::statistics::auroc(&cases)).filter(|auroc| auroc.is_finite())
