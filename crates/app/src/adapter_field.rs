@@ -34,10 +34,6 @@ pub fn plus_adapter(adapter: AdapterChoice) -> String {
     }
 }
 
-pub fn is_adapter_file(file: &gloo_file::File) -> bool {
-    file.name().ends_with(".safetensors")
-}
-
 /// Its line in the list, and a note on it.
 fn about(model: Model, adapter: AdapterChoice) -> [String; 2] {
     let shipped = adapter.shipped().and_then(|shipped| {
@@ -96,7 +92,7 @@ pub fn adapter_field(chosen: RwSignal<AdapterChoice>, on_change: Callback<()>) -
 }
 
 /// Opens the first file as an adapter, and hands it on if it is one.
-pub fn open_adapter(
+fn open_adapter(
     (model, notice): (Model, Notice),
     files: Vec<gloo_file::File>,
     then: Callback<AdapterChoice>,
@@ -110,6 +106,19 @@ pub fn open_adapter(
             then.try_run(adapter);
         }
     });
+}
+
+/// The first file, unless its name is an adapter's: that is opened and handed on.
+pub fn unless_adapter(
+    context: (Model, Notice),
+    files: Vec<gloo_file::File>,
+    then: Callback<AdapterChoice>,
+) -> Option<gloo_file::File> {
+    if files.first()?.name().ends_with(".safetensors") {
+        open_adapter(context, files, then);
+        return None;
+    }
+    files.into_iter().next()
 }
 
 pub fn adapter_button(label: &'static str, then: Callback<AdapterChoice>) -> AnyView {

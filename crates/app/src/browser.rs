@@ -42,7 +42,9 @@ pub async fn read(file: &gloo_file::File) -> Result<Vec<u8>, String> {
 }
 
 pub async fn read_blob(file: &gloo_file::Blob) -> Result<Vec<u8>, String> {
-    trace::check_file_size(file.size()).map_err(|error| error.to_string())?;
+    trace::SizeLimit::FILE
+        .check(file.size())
+        .map_err(|error| error.to_string())?;
     let bytes = gloo_file::futures::read_as_bytes(file).await;
     bytes.map_err(|error| error.to_string())
 }

@@ -18,14 +18,15 @@ use trace::{AdapterChoice, Method, Run, Settings, map::Map};
 use crate::{
     adapter_field::adapter_button,
     gallery::Gallery,
-    instrument::{Instrument, Origin},
+    instrument::Instrument,
     latest::Latest,
     model::{Model, device_label},
     notice::Notice,
+    origin::Origin,
     picker::{DropZone, Picker},
     probes::Probes,
     route::Arrival,
-    settings_form::{first_settings, prompt_field, run_fields},
+    settings_form::{first_settings, prompt_field, run_fields, settings_of},
     subject::Subject,
 };
 
@@ -75,14 +76,10 @@ struct Trial {
 
 impl Comparison {
     pub fn new(gallery: &'static Gallery) -> Self {
-        let column = |method| {
-            let mut settings = first_settings();
-            settings.set_method(method);
-            Column {
-                settings: RwSignal::new(settings),
-                adapter: RwSignal::default(),
-                trial: RwSignal::new(None),
-            }
+        let column = |method| Column {
+            settings: RwSignal::new(settings_of(method)),
+            adapter: RwSignal::default(),
+            trial: RwSignal::new(None),
         };
         Self {
             gallery,

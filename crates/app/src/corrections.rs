@@ -8,7 +8,7 @@ use collection::Pair;
 use leptos::{html, prelude::*};
 use trace::{Run, correction::Correction, sort::sort_by};
 
-use crate::{browser, instrument::Instrument, widgets::count};
+use crate::{browser, instrument::Instrument, words::count};
 
 /// Comparing two texts takes time in the product of their lengths.
 const MOST_CHARACTERS: usize = 10_000;

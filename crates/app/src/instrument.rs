@@ -19,37 +19,15 @@ mod transcript;
 mod workings;
 
 pub use address::{PARTS, describes_run};
-use futures::future::{AbortHandle, LocalBoxFuture, abortable};
 use leptos::prelude::*;
 pub use panel::{InstrumentPanel, heading, provenance, un_source};
 use player::Player;
 use trace::{AdapterChoice, Detail, Event, Method, Run, Settings, Verdict, View, method::TAU};
-use wasm_bindgen_futures::spawn_local;
 
 use crate::{
-    gallery::Gallery, model::Model, notice::Notice, route::Route, settings_form::first_settings,
-    subject::Subject,
+    gallery::Gallery, latest::Latest, model::Model, notice::Notice, origin::Origin, route::Route,
+    settings_form::first_settings, subject::Subject,
 };
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Origin {
-    /// With its name, if the index features it.
-    Recording(Option<&'static str>),
-    /// Computed on this device.
-    Live,
-    /// From a link or a file, so anyone may have written it.
-    Received,
-}
-
-impl Origin {
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Recording(_) => "Recording",
-            Self::Live => "Live on this device",
-            Self::Received => "Shared run",
-        }
-    }
-}
 
 /// What the engine is doing for the instrument.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -86,7 +64,7 @@ pub struct Instrument {
     /// The visitor's own picture and last run on it, kept while they look at others.
     own: RwSignal<Option<Own>>,
     work: RwSignal<Option<Work>>,
-    task: StoredValue<Option<AbortHandle>>,
+    task: Latest,
     /// The address last followed, which says what [`PARTS`] a teacher has hidden.
     arrived: RwSignal<Route>,
 }
@@ -125,30 +103,20 @@ impl Instrument {
             reference: RwSignal::new(None),
             own: RwSignal::new(None),
             work,
-            task: StoredValue::new(None),
+            task: Latest::new(),
             arrived: RwSignal::default(),
         }
     }
 
     /// Starts `task` in place of the one before, whose calls of the engine thereby stop.
     fn begin(self, task: impl Future<Output = Result<(), String>> + 'static) {
-        self.begin_boxed(Box::pin(task));
-    }
-
-    /// Boxed, so that the page holds this code only once.
-    fn begin_boxed(self, task: LocalBoxFuture<'static, Result<(), String>>) {
-        let (task, handle) = abortable(task);
-        if let Some(earlier) = self.task.write_value().replace(handle) {
-            earlier.abort();
-        }
+        self.task.start(async move {
+            let outcome = task.await;
+            self.work.set(None);
+            self.notice.check(outcome);
+        });
         self.close_run();
         self.work.set(None);
-        spawn_local(async move {
-            if let Ok(outcome) = task.await {
-                self.work.set(None);
-                self.notice.check(outcome);
-            }
-        });
     }
 
     /// Shows a picture with no run on it.
@@ -179,7 +147,7 @@ impl Instrument {
         if self.threshold_for.get_value() != adapter {
             self.reset_threshold(adapter);
         }
-        if let Some(tau) = tau_of(&run.settings) {
+        if let Some(tau) = run.settings.tau() {
             self.threshold.set(tau);
         }
         let end = run.events.len();
@@ -256,12 +224,4 @@ impl Instrument {
     fn shows(self, part: &str) -> bool {
         !self.arrived.read().hides(part)
     }
-}
-
-/// `None` for a method that has no threshold.
-pub fn tau_of(settings: &Settings) -> Option<f64> {
-    settings
-        .method
-        .setting(TAU.key)
-        .map(|tau| settings.get(tau))
 }

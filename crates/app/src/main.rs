@@ -14,6 +14,7 @@ mod latest;
 mod learn;
 mod model;
 mod notice;
+mod origin;
 mod parting;
 mod picker;
 mod probes;
@@ -25,6 +26,7 @@ mod share;
 mod shell;
 mod subject;
 mod widgets;
+mod words;
 
 use leptos::prelude::*;
 

@@ -24,6 +24,7 @@ use wasm_bindgen_futures::spawn_local;
 use crate::{
     engine::{self, Device, DeviceChoice, Ready},
     notice::Notice,
+    subject::Subject,
 };
 
 /// The first of each is the default.
@@ -110,6 +111,17 @@ impl Model {
         }
         self.require_weights().await?;
         self.notice.check(unless_told(self.adapted().await))?
+    }
+
+    /// Calls `then` once the model is ready, unless the visitor has turned to another picture
+    /// meanwhile. The download is nobody's task, so looking elsewhere does not end it.
+    pub fn when_ready(self, subject: RwSignal<Option<Subject>>, then: Box<dyn FnOnce()>) {
+        let asked_for = subject.get();
+        spawn_local(async move {
+            if self.require().await.is_some() && subject.get() == asked_for {
+                then();
+            }
+        });
     }
 
     async fn require_weights(self) -> Option<Ready> {
@@ -248,8 +260,4 @@ pub fn device_label(device: &str) -> &'static str {
     } else {
         "CPU"
     }
-}
-
-fn megabytes(bytes: u64) -> String {
-    format!("{:.0} MB", bytes as f64 / 1e6)
 }

@@ -2,6 +2,8 @@
 
 use leptos::prelude::*;
 
+use crate::words::sentence;
+
 #[derive(Clone, Copy, Default)]
 pub struct Notice(RwSignal<Option<String>>);
 
@@ -19,13 +21,6 @@ impl Notice {
     pub fn clear(self) {
         self.0.set(None);
     }
-}
-
-/// Rust's errors begin in lower case and end without a full stop.
-pub fn sentence(message: &str) -> String {
-    let mut letters = message.trim_end_matches('.').chars();
-    let first = letters.next().unwrap_or_default().to_uppercase();
-    format!("{first}{}.", letters.as_str())
 }
 
 #[component]

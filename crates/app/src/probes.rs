@@ -7,15 +7,14 @@ use std::pin::Pin;
 
 use leptos::prelude::*;
 use trace::{AdapterChoice, Method, Run, Settings, probe};
-use wasm_bindgen_futures::spawn_local;
 
 use crate::{
     browser,
     gallery::{self, Gallery},
-    instrument::Origin,
     latest::Latest,
     model::Model,
     notice::Notice,
+    origin::Origin,
     route::Route,
     subject::Subject,
 };
@@ -97,15 +96,15 @@ impl Bench {
             .start(async move { _ = self.notice.check(task.await) });
     }
 
-    /// Asks for the model if need be. The download goes on even if the view is left.
     fn with_model(self, adapter: AdapterChoice, task: Task) {
-        let asked_for = self.subject.get();
-        spawn_local(async move {
-            let is_ready = self.model.with(adapter).require().await.is_some();
-            if is_ready && !self.weighed.is_disposed() && self.subject.get() == asked_for {
+        let start = move || {
+            if !self.weighed.is_disposed() {
                 self.start(task);
             }
-        });
+        };
+        self.model
+            .with(adapter)
+            .when_ready(self.subject, Box::new(start));
     }
 
     fn show_recordings(self, subject: &Subject) {

@@ -6,6 +6,7 @@ use trace::score::{CAVEAT, Concept, Score, Status};
 use crate::{
     explained::{Half, concept_class, reason},
     widgets::meter,
+    words::points,
 };
 
 /// How many concepts of a list are shown before "more".
@@ -18,7 +19,7 @@ pub fn ScorePanel(#[prop(into)] score: Signal<Score>) -> impl IntoView {
         view! {
             <div>
                 <dt>{name}</dt>
-                <dd class="value">{move || format!("{:.0}", 100.0 * share())}</dd>
+                <dd class="value">{move || points(share())}</dd>
                 <dd class="note">{meter(share)} {help}</dd>
             </div>
         }

@@ -23,10 +23,14 @@ const MAIN: [&str; 6] = [
 ];
 
 /// Every method ends at a sentence, so that their captions compare.
-pub fn first_settings() -> Settings {
-    let mut settings = Settings::default();
+pub fn settings_of(method: Method) -> Settings {
+    let mut settings = Settings::new(method);
     settings.values.insert(WHOLE_SENTENCES.key.to_owned(), 1.0);
     settings
+}
+
+pub fn first_settings() -> Settings {
+    settings_of(Method::default())
 }
 
 /// For a chart, or a table's heading.

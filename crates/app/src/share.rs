@@ -10,11 +10,11 @@ use crate::{
     browser,
     compare::{self, Comparison},
     instrument::{Instrument, PARTS},
-    notice::sentence,
     raster,
     route::Route,
     subject::Subject,
     widgets::{CopyField, Dialog, icon, shapes},
+    words::sentence,
 };
 
 /// Pixels of the PNG for each unit of the figure, so that it stays sharp on a slide.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use trace::{
-    Event, Fingerprint, Picture, Run, Settings,
+    Fingerprint, Picture, Run, Settings,
     protocol::{Caption, Failure, FailureKind, Input, Prepare},
 };
 
@@ -121,7 +121,7 @@ impl Subject {
         let rate = timing
             .map_err(|Failure { message, .. }| message)?
             .tokens_per_s;
-        let seconds = match written(&run) {
+        let seconds = match run.written() {
             tokens @ 2.. if rate > 0.0 => (tokens - 1) as f64 / rate,
             _ => 0.0,
         };
@@ -146,10 +146,4 @@ impl Subject {
             Self::Own(_) => "As the model sees it: 512 × 512 pixels.".into_any(),
         }
     }
-}
-
-/// How many tokens a run wrote, discarded ones included.
-pub fn written(run: &Run) -> usize {
-    let is_token = |event: &&Event| matches!(event, Event::Token(_));
-    run.events.iter().filter(is_token).count()
 }

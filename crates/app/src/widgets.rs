@@ -4,7 +4,7 @@ use leptos::{html, prelude::*};
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::HtmlInputElement;
 
-use crate::browser;
+use crate::{browser, words::percent};
 
 /// Outlines on a square of 24.
 pub mod shapes {
@@ -22,17 +22,6 @@ pub mod shapes {
 
 pub fn icon(shape: &'static str) -> impl IntoView {
     view! { <svg class="icon" viewBox="0 0 24 24" aria-hidden="true"><path d=shape /></svg> }
-}
-
-/// "1 phrase", "2 phrases".
-pub fn count(number: usize, noun: &str) -> String {
-    let ending = if number == 1 { "" } else { "s" };
-    format!("{number} {noun}{ending}")
-}
-
-/// A share from 0 to 1, as "12.5%".
-pub fn percent(share: f64, decimals: usize) -> String {
-    format!("{:.decimals$}%", 100.0 * share)
 }
 
 /// A bar filled to `share`, from 0 to 1, beside a figure that says the same.

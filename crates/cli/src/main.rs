@@ -11,14 +11,13 @@ mod folder;
 mod gallery;
 mod graph;
 mod link;
-mod mislead;
 mod options;
 mod output;
 mod pack;
-mod premises;
 mod probe;
 mod record;
 mod train;
+mod trials;
 
 use std::process::ExitCode;
 
@@ -57,8 +56,8 @@ enum Command {
     Record(record::Args),
     Train(train::Args),
     Audit(train::AuditArgs),
-    Premises(premises::Args),
-    Mislead(mislead::Args),
+    Premises(trials::PremisesArgs),
+    Mislead(trials::MisleadArgs),
     Baseline(baseline::Args),
 }
 
@@ -89,8 +88,8 @@ fn main() -> ExitCode {
             Command::Record(args) => record::run(args, json).await,
             Command::Train(args) => train::run(args, json).await,
             Command::Audit(args) => train::audit(args, json).await,
-            Command::Premises(args) => premises::run(args, json).await,
-            Command::Mislead(args) => mislead::run(args, json).await,
+            Command::Premises(args) => trials::premises(args, json).await,
+            Command::Mislead(args) => trials::mislead(args, json).await,
             Command::Baseline(args) => baseline::run(args).await,
         }
     });

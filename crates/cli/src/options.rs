@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use engine::{Engine, FeatureCache, Precision, Processor};
 use include_dir::{Dir, include_dir};
-use trace::adapter::{SHIPPED, Shipped, check_adapter_size};
+use trace::adapter::{SHIPPED, Shipped};
 use trace::{DEFAULT_MAX_TOKENS, DEFAULT_PROMPT, Method, Settings};
 
 use crate::download::Model;
@@ -69,12 +69,9 @@ impl ModelOptions {
     pub async fn load_on(&self, processor: &Processor) -> Result<Engine> {
         let adapter = self.adapter_file()?;
         let checkpoint = Model::find(&self.model, self.precision)?.load().await?;
-        let mut engine = match self.adapter.as_ref().zip(adapter) {
-            Some((name, file)) => {
-                Engine::adapted(checkpoint, &file, &processor.device).context(name.clone())?
-            }
-            None => Engine::new(checkpoint, &processor.device)?,
-        };
+        let engine = Engine::new(checkpoint, adapter.as_deref(), &processor.device);
+        let mut engine =
+            engine.with_context(|| self.adapter.as_ref().unwrap_or(&self.model).clone())?;
         if let Some(path) = &self.verifier {
             engine
                 .set_verifier(&read(path)?)
@@ -94,7 +91,9 @@ impl ModelOptions {
         let names = SHIPPED.map(|shipped| shipped.name).join(", ");
         let unknown = || format!("the adapter \"{name}\" is no file, and none of {names}");
         let size = fs::metadata(name).with_context(unknown)?.len();
-        check_adapter_size(size).context(name.clone())?;
+        trace::SizeLimit::ADAPTER
+            .check(size)
+            .context(name.clone())?;
         read(name.as_ref()).map(Some)
     }
 
@@ -147,7 +146,7 @@ pub fn cache_folder() -> Option<PathBuf> {
 /// Reads a file, and names it in the error.
 pub fn read(path: &Path) -> Result<Vec<u8>> {
     let read = || -> Result<_> {
-        trace::check_file_size(fs::metadata(path)?.len())?;
+        trace::SizeLimit::FILE.check(fs::metadata(path)?.len())?;
         Ok(fs::read(path)?)
     };
     read().with_context(|| format!("cannot read {}", path.display()))

@@ -4,6 +4,9 @@ use std::io::Write;
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
+use score::bootstrap::Interval;
+use serde_json::{Value, json};
+use train::statistics::Finding;
 
 /// Like `println!`, but a closed pipe is an error, not a panic.
 pub fn print(text: impl std::fmt::Display) -> Result<()> {
@@ -35,5 +38,31 @@ pub fn stages() -> impl Fn(&'static str, usize, usize) {
         if done == total {
             bar.finish_and_clear();
         }
+    }
+}
+
+/// A line for each finding. As JSON they come with the `answers` that they count.
+pub fn print_findings(findings: &[Finding], answers: Option<Value>, as_json: bool) -> Result<()> {
+    let mut items = Vec::new();
+    for Finding {
+        name,
+        cases,
+        interval,
+    } in findings
+    {
+        let Interval { value, low, high } = interval;
+        match as_json {
+            true => items.push(
+                json!({ "name": name, "cases": cases, "value": value, "low": low, "high": high }),
+            ),
+            false => print(format!(
+                "{value:.3}  ({low:.3} to {high:.3}, {cases:>4} cases)  {name}"
+            ))?,
+        }
+    }
+    match answers {
+        _ if !as_json => Ok(()),
+        Some(answers) => print(json!({ "items": items, "answers": answers })),
+        None => print(json!({ "items": items })),
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::lexicon::{self, Class, Form, Kind, Part};
+use crate::lexicon::{self, Class, Kind, Part};
 use crate::syntax::{self, Chunk, Shape, Tag};
 use crate::{Span, sentence};
 
@@ -162,7 +162,7 @@ impl Clause {
             }
             Shape::Adjectives(_) => return None,
             Shape::Verb { lemma, form, .. } => {
-                self.has_verb |= matches!(form, Form::S | Form::Base);
+                self.has_verb |= form.is_tensed();
                 (self.linked, self.governed) = (
                     Class::Linking.has(lemma) || matches!(lemma.as_str(), "paint" | "make"),
                     true,

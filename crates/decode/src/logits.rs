@@ -4,6 +4,8 @@
 //! get the same bits from the same logits, and the compiler can still use SIMD.
 
 const LANES: usize = 16;
+/// Tokens whose terms are summed in f32.
+const RUN: usize = 32 * LANES;
 /// Tokens to a block, in the search for the likeliest.
 const BLOCK: usize = 128;
 /// Weights are never smaller than e to this power, which keeps them normal numbers.
@@ -56,7 +58,6 @@ fn peak(block: &[f32]) -> f32 {
 
 /// With `x = (logit - top) * scale`, the sums of `exp(x)` and of `x * exp(x)`.
 pub fn sums(logits: &[f32], top: f32, scale: f32) -> (f64, f64) {
-    const RUN: usize = 32 * LANES;
     let (mut total, mut moment) = (0.0, 0.0);
     // Short runs in f32, joined in f64, so that a long tail is not lost beside the top token.
     for run in logits.chunks(RUN) {
@@ -81,7 +82,6 @@ pub fn sums(logits: &[f32], top: f32, scale: f32) -> (f64, f64) {
 /// `Σ m (2 ln m - ln p - ln q)` with `m = (p + q) / 2`. Each side is logits, and what to subtract
 /// from them for log-probabilities.
 pub fn divergence_from_mean((p, p_total): (&[f32], f32), (q, q_total): (&[f32], f32)) -> f64 {
-    const RUN: usize = 32 * LANES;
     let mut total = 0.0;
     for (p, q) in p.chunks(RUN).zip(q.chunks(RUN)) {
         let mut terms = [0.0; RUN];

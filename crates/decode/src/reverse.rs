@@ -200,12 +200,6 @@ fn second_round(prompt: &str) -> Option<String> {
     let noun = phrases
         .rfind(|phrase| phrase.checkable && !phrase.predicate)?
         .head;
-    let article = if noun.starts_with(['a', 'e', 'i', 'o', 'u']) {
-        "an"
-    } else {
-        "a"
-    };
-    Some(format!(
-        "Is there {article} {noun} in the image? If so: {prompt}"
-    ))
+    let thing = concepts::lexicon::with_article(&noun);
+    Some(format!("Is there {thing} in the image? If so: {prompt}"))
 }

@@ -68,7 +68,9 @@ pub fn read_tile(path: &Path) -> Result<Tile, Error> {
         source,
     };
     let size = fs::metadata(path).map_err(|error| named(error.into()))?;
-    trace::check_file_size(size.len()).map_err(|error| named(error.into()))?;
+    trace::SizeLimit::FILE
+        .check(size.len())
+        .map_err(|error| named(error.into()))?;
     let file = fs::read(path).map_err(|error| named(error.into()))?;
     Tile::decode(&file).map_err(|error| named(error.into()))
 }

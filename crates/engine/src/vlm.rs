@@ -6,7 +6,6 @@ use models::smolvlm::{Config, Decoder, SmolVlm};
 use models::verifier::Card;
 use models::{Adapter, Verifier, Vocabulary, Weights};
 use trace::adapter::{AdapterId, Tag};
-use trace::method::TAU;
 use trace::noise::Noise;
 use trace::probe::Weight;
 use trace::{Event, Fingerprint, Settings, Source};
@@ -32,6 +31,22 @@ pub struct Checkpoint {
     /// `tokenizer.json`
     pub tokenizer: Vec<u8>,
     pub weights: Weights,
+}
+
+impl Checkpoint {
+    fn merge(&mut self, file: &[u8]) -> Result<Adapter, Error> {
+        let adapter = Adapter::open(file)?;
+        if adapter.card.model_sha256 != self.sha256 {
+            return Err(Error::WrongAdapter {
+                trained_for: adapter.card.model,
+                model: self.name.clone(),
+            });
+        }
+        for (layer, update) in &adapter.updates {
+            self.weights.merge(layer, update)?;
+        }
+        Ok(adapter)
+    }
 }
 
 /// The answer of a pause hook. Long jobs await the hook between their parts, which lets a web
@@ -62,8 +77,14 @@ pub struct Engine {
 }
 
 impl Engine {
-    /// Moves the model to `device`, with the verifier that ships for it, if one does.
-    pub fn new(checkpoint: Checkpoint, device: &Device) -> Result<Self, Error> {
+    /// Moves the model to `device`, with the verifier that ships for it, if one does. `adapter` is
+    /// a file that a recipe of `doubletake train` wrote, to merge in.
+    pub fn new(
+        mut checkpoint: Checkpoint,
+        adapter: Option<&[u8]>,
+        device: &Device,
+    ) -> Result<Self, Error> {
+        let merged = adapter.map(|file| checkpoint.merge(file)).transpose()?;
         let config = Config::parse(&checkpoint.config)?;
         let mut engine = Self {
             source: Source {
@@ -89,42 +110,29 @@ impl Engine {
                 engine.set_verifier(file)?;
             }
         }
+        if let Some((adapter, file)) = merged.zip(adapter) {
+            engine.adopt(adapter, Fingerprint::of(file))?;
+        }
         Ok(engine)
     }
 
-    /// Like [`Self::new`], with the file that a recipe of `doubletake train` wrote merged in.
-    pub fn adapted(
-        mut checkpoint: Checkpoint,
-        file: &[u8],
-        device: &Device,
-    ) -> Result<Self, Error> {
-        let adapter = Adapter::open(file)?;
-        if adapter.card.model_sha256 != checkpoint.sha256 {
-            return Err(Error::WrongAdapter {
-                trained_for: adapter.card.model,
-                model: checkpoint.name,
-            });
-        }
-        for (layer, update) in &adapter.updates {
-            checkpoint.weights.merge(layer, update)?;
-        }
-        let mut engine = Self::new(checkpoint, device)?;
-        engine.source.adapter = Some(AdapterId {
+    /// Names an adapter that has been merged, and takes ⟨UN⟩ from it if it has its own.
+    fn adopt(&mut self, adapter: Adapter, hash: Fingerprint) -> Result<(), Error> {
+        self.source.adapter = Some(AdapterId {
             recipe: adapter.card.recipe,
-            hash: Fingerprint::of(file),
+            hash,
             writes_tags: adapter.tags.is_some(),
         });
         if let Some((head, tau)) = adapter.tags.zip(adapter.card.tau) {
-            if head.width() != engine.config().text_config.hidden_size {
+            if head.width() != self.config().text_config.hidden_size {
                 return Err(models::Error::Adapter("its tags do not fit the model".into()).into());
             }
-            engine.doubter = Some(Doubter::Tags { head, tau });
-            engine.source.verifier_hash = None;
+            self.doubter = Some(Doubter::Tags { head, tau });
+            self.source.verifier_hash = None;
         }
-        if let Some(file) = &adapter.verifier {
-            engine.set_verifier(file)?;
-        }
-        Ok(engine)
+        adapter
+            .verifier
+            .map_or(Ok(()), |file| self.set_verifier(&file))
     }
 
     /// Takes the file that `doubletake train verifier` writes.
@@ -205,8 +213,7 @@ impl Engine {
         settings.validate()?;
         let settings = settings.resolved(self.tau());
         // Without this the method would doubt nothing, and seem to have found nothing wrong.
-        let has_threshold = settings.method.setting(TAU.key).is_some() && settings.get(&TAU) < 1.0;
-        if has_threshold && self.doubter.is_none() {
+        if settings.tau().is_some_and(|tau| tau < 1.0) && self.doubter.is_none() {
             return Err(Error::NoVerifier(self.source.model.clone()));
         }
         Ok(settings)

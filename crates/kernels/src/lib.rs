@@ -1,7 +1,8 @@
 //! The few operations that the models are written in.
 //!
-//! Each but the steering ones has a plain Burn form, which is exact, differentiable and the oracle for the others, and
-//! a fused form: a Burn backend extension in SIMD on the CPU and in CubeCL on the GPU.
+//! Each but the steering ones has a plain Burn form, which is exact, differentiable and the
+//! oracle for the others, and a fused form: a Burn backend extension in SIMD on the CPU and in
+//! CubeCL on the GPU.
 
 mod attention;
 mod cpu;

@@ -7,11 +7,14 @@ use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
+use crate::card::Format;
 use crate::pack::{self, Stored};
 
-const FORMAT: u32 = 1;
-/// The key of the [`Card`] in the file's metadata.
-const CARD: &str = "adapter";
+const FORMAT: Format = Format {
+    key: "adapter",
+    version: 1,
+    error: Error::Adapter,
+};
 /// Only these may change, so that one set of image features serves every adapter.
 const DECODER_BLOCKS: &str = "model.text_model.layers.";
 const DOWN: &str = ".lora_A.weight";
@@ -31,13 +34,6 @@ pub struct Card {
     pub model_sha256: String,
     /// The default threshold for rewinding, if it has tags.
     pub tau: Option<f64>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Versioned {
-    format: u32,
-    #[serde(flatten)]
-    card: Card,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -94,29 +90,13 @@ impl TagHead {
 }
 
 pub(crate) fn unusable(error: impl ToString) -> Error {
-    Error::Adapter(error.to_string())
-}
-
-impl Card {
-    fn read(file: &[u8]) -> Result<Self, Error> {
-        let not_whole = |error| unusable(format!("this is no whole safetensors file ({error})"));
-        let (_, header) = SafeTensors::read_metadata(file).map_err(not_whole)?;
-        let card = header.metadata().as_ref().and_then(|all| all.get(CARD));
-        let card = card.ok_or_else(|| unusable("`doubletake train` did not write this file"))?;
-        match serde_json::from_str(card).map_err(unusable)? {
-            Versioned {
-                format: FORMAT,
-                card,
-            } => Ok(card),
-            _ => Err(unusable("it was written by a newer Doubletake")),
-        }
-    }
+    FORMAT.unusable(error)
 }
 
 impl Adapter {
     /// Whether the updates fit a model shows when they are merged.
     pub fn open(file: &[u8]) -> Result<Self, Error> {
-        let card = Card::read(file)?;
+        let card: Card = FORMAT.read(file)?;
         let tensors = SafeTensors::deserialize(file).map_err(unusable)?;
         let floats = |name: &str| {
             let tensor = tensors.tensor(name).map_err(unusable)?;
@@ -191,11 +171,6 @@ impl Adapter {
             columns: 1,
             bytes,
         }));
-        let card = serde_json::to_string(&Versioned {
-            format: FORMAT,
-            card: self.card.clone(),
-        });
-        let metadata = [(CARD.to_owned(), card.map_err(unusable)?)];
-        pack::serialize(&tensors, Some(metadata.into()))
+        pack::serialize(&tensors, Some(FORMAT.write(&self.card)))
     }
 }

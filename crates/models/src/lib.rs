@@ -1,6 +1,7 @@
 //! SmolVLM, the verifier head and the text encoder on Burn, with their weights and inputs.
 
 pub mod adapter;
+mod card;
 mod error;
 pub mod pack;
 pub mod picture;

@@ -7,13 +7,16 @@ use kernels::{Activation, Linear, Workload};
 use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize};
 
+use crate::card::Format;
 use crate::pack::{self, Stored};
 use crate::smolvlm::Reading;
 use crate::{Error, Weights};
 
-const FORMAT: u32 = 1;
-/// The key of the [`Card`] in the file's metadata.
-const CARD: &str = "verifier";
+const FORMAT: Format = Format {
+    key: "verifier",
+    version: 1,
+    error: Error::Verifier,
+};
 const MATRIX: &str = "hidden.weight";
 /// Far above any fitted value.
 const LARGEST: f32 = 1e9;
@@ -35,13 +38,6 @@ pub struct Card {
     pub inputs: usize,
     /// A multiple of 16.
     pub hidden: usize,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Versioned {
-    format: u32,
-    #[serde(flatten)]
-    card: Card,
 }
 
 /// What the head needs of the model's reading at one position.
@@ -122,12 +118,7 @@ impl Parameters {
                 bytes,
             });
         }
-        let card = serde_json::to_string(&Versioned {
-            format: FORMAT,
-            card: card.clone(),
-        })
-        .map_err(unusable)?;
-        pack::serialize(&tensors, Some([(CARD.to_owned(), card)].into()))
+        pack::serialize(&tensors, Some(FORMAT.write(card)))
     }
 }
 
@@ -142,24 +133,12 @@ pub struct Verifier {
 }
 
 fn unusable(error: impl ToString) -> Error {
-    Error::Verifier(error.to_string())
+    FORMAT.unusable(error)
 }
 
 impl Card {
     pub fn read(file: &[u8]) -> Result<Self, Error> {
-        let (_, header) = SafeTensors::read_metadata(file).map_err(unusable)?;
-        let card = header
-            .metadata()
-            .as_ref()
-            .and_then(|metadata| metadata.get(CARD));
-        let card = card.ok_or_else(|| unusable("this safetensors file holds no verifier"))?;
-        match serde_json::from_str(card).map_err(unusable)? {
-            Versioned {
-                format: FORMAT,
-                card,
-            } => card.checked(),
-            _ => Err(unusable("it was written by a newer Doubletake")),
-        }
+        FORMAT.read::<Self>(file)?.checked()
     }
 
     fn checked(self) -> Result<Self, Error> {

@@ -83,15 +83,11 @@ pub fn questions(
                 }
             }
             for (object, answer) in [(class, "yes"), (absent.remove(0), "no")] {
-                let article = if object.starts_with(['a', 'e', 'i', 'o', 'u']) {
-                    "an"
-                } else {
-                    "a"
-                };
+                let thing = concepts::lexicon::with_article(object);
                 asked.push(Question {
                     question_id: (asked.len() + 1).to_string(),
                     image: image.clone(),
-                    question: format!("Is there {article} {object} in the image?"),
+                    question: format!("Is there {thing} in the image?"),
                     answers: vec![answer.to_owned()],
                 });
             }

@@ -4,9 +4,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::Fingerprint;
 
-/// The paper's rank of 128, on every block of the larger model, takes 139 MB.
-const MAX_MEGABYTES: u64 = 200;
-
 /// The adapter that a run was made with.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct AdapterId {
@@ -82,17 +79,5 @@ impl Shipped {
     /// Where a site keeps it.
     pub fn file(&self) -> String {
         format!("adapters/{}.safetensors", self.name)
-    }
-}
-
-#[derive(Debug, thiserror::Error)]
-#[error("it has {0} MB, and the limit for an adapter is {MAX_MEGABYTES} MB")]
-pub struct AdapterTooLarge(u64);
-
-/// Call it before reading.
-pub fn check_adapter_size(bytes: u64) -> Result<(), AdapterTooLarge> {
-    match bytes.div_ceil(1_000_000) {
-        ..=MAX_MEGABYTES => Ok(()),
-        megabytes => Err(AdapterTooLarge(megabytes)),
     }
 }

@@ -39,7 +39,7 @@ pub use run::{Picture, Run, Source};
 pub use settings::{
     DEFAULT_MAX_TOKENS, DEFAULT_PROMPT, MAX_PROMPT, MAX_TOKENS, Settings, SettingsError,
 };
-pub use size::{FileTooLarge, check_file_size};
+pub use size::{FileTooLarge, SizeLimit};
 pub use speed::{Benchmark, Speed};
 pub use verdict::{Difference, Verdict};
 pub use view::{Cause, Discarded, Passage, ShownPhrase, ShownToken, Speller, View};

@@ -77,6 +77,12 @@ impl Run {
         View::of(&self.events)
     }
 
+    /// How many tokens it wrote, discarded ones included.
+    pub fn written(&self) -> usize {
+        let is_token = |event: &&Event| matches!(event, Event::Token(_));
+        self.events.iter().filter(is_token).count()
+    }
+
     /// Known once the run has ended.
     pub fn decoder_steps(&self) -> Option<usize> {
         match self.events.last() {

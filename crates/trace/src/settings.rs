@@ -91,6 +91,16 @@ impl Settings {
         method.settings().iter().chain(added)
     }
 
+    /// `None` for a method that has no threshold.
+    pub fn tau(&self) -> Option<f64> {
+        self.method.setting(TAU.key).map(|tau| self.get(tau))
+    }
+
+    /// Whether every token is given, as those of a caption to check are.
+    pub fn is_dictated(&self) -> bool {
+        self.prefix.len() == self.max_tokens
+    }
+
     /// How far the second picture is noised, if the run needs one.
     pub fn noise_step(&self) -> Option<usize> {
         (self.base() == Method::Vcd).then(|| self.get(&NOISE_STEP) as usize)

@@ -164,10 +164,8 @@ impl State {
             .places
             .model(&call.model, &call.precision, caller)
             .await?;
-        let engine = self.engine.insert(match adapter {
-            Some(file) => Engine::adapted(fetched.checkpoint, &file, &device)?,
-            None => Engine::new(fetched.checkpoint, &device)?,
-        });
+        let engine = Engine::new(fetched.checkpoint, adapter.as_deref(), &device)?;
+        let engine = self.engine.insert(engine);
         Ok(Loaded {
             source: engine.source().clone(),
             tau: engine.tau(),

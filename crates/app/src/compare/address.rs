@@ -12,7 +12,7 @@ use super::{
     work::{Done, is_comparable},
 };
 use crate::{
-    instrument::Origin,
+    origin::Origin,
     route::{Route, unopenable},
     settings_form::first_settings,
     subject::Subject,
@@ -179,9 +179,7 @@ impl Comparison {
             route = route.with("sweep", self.knob.get().key());
         }
         let trials: Option<Vec<_>> = self.in_use().map(|column| column.finished()).collect();
-        match trials
-            .filter(|trials| may_hold_runs && !matches!(trials[0].origin, Origin::Recording(_)))
-        {
+        match trials.filter(|trials| may_hold_runs && !trials[0].origin.is_recording()) {
             Some(trials) => self.with_runs(route, &trials),
             None => {
                 route = route.with(

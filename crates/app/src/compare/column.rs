@@ -10,7 +10,8 @@ use trace::{
 use super::{Comparison, LEAST_COUNT, LETTERS, Trial};
 use crate::{
     adapter_field::adapter_field,
-    instrument::{Instrument, Origin},
+    instrument::Instrument,
+    origin::Origin,
     parting::parting,
     settings_form::method_form,
     widgets::{icon, shapes},

@@ -15,12 +15,7 @@ use super::{
     scatter::{Dot, scatter},
     table::name,
 };
-use crate::{
-    adapter_field::plus_adapter,
-    browser,
-    instrument::{tau_of, text::short},
-    settings_form::short_name,
-};
+use crate::{adapter_field::plus_adapter, browser, settings_form::short_name, words::short};
 
 /// The columns of the table, before cost and verdict.
 const MEASURES: [Measure; 4] = [
@@ -75,7 +70,10 @@ fn dot(point: &Point) -> Option<Dot> {
         point.figure(Measure::ChairI)?,
     ];
     let settings = &point.settings;
-    let (class, label) = match tau_of(settings).filter(|_| settings.base() == Method::Reverse) {
+    let (class, label) = match settings
+        .tau()
+        .filter(|_| settings.base() == Method::Reverse)
+    {
         Some(_) if !point.adapter.is_none() => {
             ("trained", format!("{} + rewinding", point.adapter))
         }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use leptos::prelude::*;
 
-use crate::instrument::text::short;
+use crate::words::short;
 
 const SIZE: [f64; 2] = [440.0, 310.0];
 /// Where each axis begins and ends in the drawing.

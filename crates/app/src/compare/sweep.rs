@@ -12,9 +12,10 @@ use trace::{
 use super::{Comparison, work::Done};
 use crate::{
     gallery,
-    instrument::{Origin, text::short},
+    origin::Origin,
     route::{Route, unopenable},
-    settings_form::first_settings,
+    settings_form::settings_of,
+    words::short,
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -93,13 +94,11 @@ impl Knob {
     }
 
     fn settings(self, value: f64) -> Settings {
-        let mut settings = first_settings();
         if value == self.values()[0] {
-            settings.set_method(Method::Greedy);
-        } else {
-            settings.set_method(self.method());
-            settings.values.insert(self.key().to_owned(), value);
+            return settings_of(Method::Greedy);
         }
+        let mut settings = settings_of(self.method());
+        settings.values.insert(self.key().to_owned(), value);
         settings
     }
 }
@@ -176,7 +175,7 @@ impl Comparison {
             .curve
             .read()
             .as_ref()
-            .is_some_and(|curve| matches!(curve.origin, Origin::Recording(_)))
+            .is_some_and(|curve| curve.origin.is_recording())
         {
             return Ok(());
         }
@@ -258,7 +257,7 @@ impl Comparison {
     fn turn(self, knob: Knob) {
         self.set_knob(knob);
         let first = self.columns[0].finished();
-        let is_recorded = first.is_some_and(|trial| matches!(trial.origin, Origin::Recording(_)));
+        let is_recorded = first.is_some_and(|trial| trial.origin.is_recording());
         self.begin(
             Route::push,
             Box::pin(async move {

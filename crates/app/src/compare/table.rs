@@ -8,12 +8,9 @@ use trace::{
 use super::{Comparison, LETTERS, Trial};
 use crate::{
     adapter_field::plus_adapter,
-    instrument::{
-        tau_of,
-        text::{short, tags_at},
-    },
+    instrument::text::tags_at,
     settings_form::short_name,
-    subject::written,
+    words::{points, short},
 };
 
 /// A row's name, what it means, and how to read it from a finished run.
@@ -27,13 +24,13 @@ const ROWS: [Row; 9] = [
     (
         "Precision",
         "HalFscore: how little is invented",
-        |trial, _, _| points(trial, |score| score.precision),
+        |trial, _, _| scored(trial, |score| score.precision),
     ),
     ("Recall", "How little is left out", |trial, _, _| {
-        points(trial, |score| score.recall)
+        scored(trial, |score| score.recall)
     }),
     ("F", "Their harmonic mean", |trial, _, _| {
-        points(trial, |score| score.f)
+        scored(trial, |score| score.f)
     }),
     (
         "Mean entropy",
@@ -73,7 +70,7 @@ pub fn name(settings: &Settings) -> String {
     if settings.base() != settings.method {
         name += &format!(" over {}", short_name(settings.base()));
     }
-    if let Some(tau) = tau_of(settings) {
+    if let Some(tau) = settings.tau() {
         name += &format!(", τ\u{a0}{}", short(tau));
     }
     match settings.get(&TEMPERATURE) {
@@ -158,8 +155,8 @@ pub fn table(comparison: Comparison) -> AnyView {
     .into_any()
 }
 
-fn points(trial: &Trial, figure: fn(&Score) -> f64) -> Option<String> {
-    Some(format!("{:.0}", 100.0 * figure(trial.run.score.as_ref()?)))
+fn scored(trial: &Trial, figure: fn(&Score) -> f64) -> Option<String> {
+    Some(points(figure(trial.run.score.as_ref()?)))
 }
 
 fn mean_entropy(view: &View) -> Option<String> {
@@ -183,6 +180,6 @@ fn time(trial: &Trial, map: Option<&Map>) -> Option<String> {
         .find(|point| point.settings.method == writer)?;
     let events = &trial.run.events;
     let tags: usize = (0..events.len()).map(|at| tags_at(events, at).len()).sum();
-    let seconds = (written(&trial.run) + tags) as f64 * point.cost * map?.seconds_per_token;
+    let seconds = (trial.run.written() + tags) as f64 * point.cost * map?.seconds_per_token;
     Some(format!("≈\u{a0}{seconds:.1}\u{a0}s"))
 }

@@ -8,11 +8,7 @@ use wasm_bindgen_futures::spawn_local;
 
 use super::{Column, Comparison, Trial};
 use crate::{
-    adapter_field::{is_adapter_file, open_adapter},
-    browser, gallery,
-    instrument::Origin,
-    route::Route,
-    subject::Subject,
+    adapter_field::unless_adapter, browser, gallery, origin::Origin, route::Route, subject::Subject,
 };
 
 /// A live text is drawn once in this many events. Drawing each would take a core from the model.
@@ -76,29 +72,24 @@ impl Comparison {
 
     /// Asks for the model if need be, runs what is not up to date, and perhaps sweeps.
     pub(super) fn run(self, sweep: bool) {
-        let asked_for = self.subject.get();
-        spawn_local(async move {
-            let model = self.model.with(self.columns[0].adapter.get());
-            if model.require().await.is_none() || self.subject.get() != asked_for {
-                return;
+        let task = async move {
+            self.fill().await?;
+            if sweep {
+                self.sweep_live().await
+            } else {
+                Ok(())
             }
+        };
+        let begin = move || {
             if !sweep {
                 self.columns
                     .iter()
                     .for_each(|column| column.trial.set(None));
             }
-            self.begin(
-                Route::push,
-                Box::pin(async move {
-                    self.fill().await?;
-                    if sweep {
-                        self.sweep_live().await
-                    } else {
-                        Ok(())
-                    }
-                }),
-            );
-        });
+            self.begin(Route::push, Box::pin(task));
+        };
+        let model = self.model.with(self.columns[0].adapter.get());
+        model.when_ready(self.subject, Box::new(begin));
     }
 
     pub(super) fn pick(self, subject: Subject) {
@@ -126,11 +117,8 @@ impl Comparison {
     }
 
     pub(super) fn open_files(self, files: Vec<gloo_file::File>) {
-        if files.first().is_some_and(is_adapter_file) {
-            let then = Callback::new(move |adapter| self.take_adapter(adapter));
-            return open_adapter((self.model, self.notice), files, then);
-        }
-        let Some(file) = files.into_iter().next() else {
+        let then = Callback::new(move |adapter| self.take_adapter(adapter));
+        let Some(file) = unless_adapter((self.model, self.notice), files, then) else {
             return;
         };
         self.begin(
@@ -279,7 +267,7 @@ impl Comparison {
         let fill = async |column: Column| -> Done {
             let shown = column
                 .finished()
-                .filter(|trial| matches!(trial.origin, Origin::Recording(_)));
+                .filter(|trial| trial.origin.is_recording());
             match nearest(column.adapter.get(), &column.settings.get()) {
                 Some(file)
                     if shown

@@ -9,11 +9,7 @@ use trace::{
 use wasm_bindgen_futures::spawn_local;
 
 use crate::{
-    browser,
-    gallery::Gallery,
-    notice::Notice,
-    subject::Subject,
-    widgets::{CopyField, count},
+    browser, gallery::Gallery, notice::Notice, subject::Subject, widgets::CopyField, words::count,
 };
 
 const KEY: &str = "corrections";

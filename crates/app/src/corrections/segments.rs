@@ -11,7 +11,7 @@ use crate::{
     engine,
     latest::Latest,
     model::Model,
-    widgets::{count, percent},
+    words::{count, percent},
 };
 
 const TOKENS: &str = "tokens";

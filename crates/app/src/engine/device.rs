@@ -12,6 +12,7 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
 use super::{Link, parameter, restart_model};
+use crate::browser;
 
 /// A step has too little work to share among more.
 const MAX_THREADS: usize = 16;
@@ -114,14 +115,10 @@ impl Loader<'_> {
 
     /// Times both devices the first time: in some browsers a readback costs more than a CPU token.
     async fn with_adapter(&mut self, adapter: &str) -> Result<Ready, Failure> {
-        let browser = window().navigator().user_agent().unwrap_or_default();
+        let agent = window().navigator().user_agent().unwrap_or_default();
         let Load { model, precision } = &self.model;
-        let key = format!("doubletake-faster-device/{model}/{precision}/{adapter}/{browser}");
-        let memory = window().local_storage().ok().flatten();
-        let earlier = memory
-            .as_ref()
-            .and_then(|memory| memory.get_item(&key).ok()?);
-        match earlier.as_deref() {
+        let key = format!("faster-device/{model}/{precision}/{adapter}/{agent}");
+        match browser::preference(&key).as_deref() {
             Some("cpu") => return Ok(self.on(Device::Cpu, CPU_WINS).await?.1),
             Some(_) => return Ok(self.on(Device::Gpu, GPU_WINS).await?.1),
             None => {}
@@ -139,9 +136,7 @@ impl Loader<'_> {
         if on_gpu < self.caption_seconds(&link).await? {
             ready = self.on(Device::Gpu, GPU_WINS).await?.1;
         }
-        if let Some(memory) = memory {
-            _ = memory.set_item(&key, ready.device.name());
-        }
+        browser::set_preference(&key, ready.device.name());
         Ok(ready)
     }
 

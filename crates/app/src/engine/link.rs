@@ -18,6 +18,7 @@ use web_sys::{
 };
 
 use super::{Device, hub};
+use crate::browser;
 
 /// How long a worker has to answer a stop. A slow one finishes its step with nobody waiting.
 const STOP_MS: u32 = 250;
@@ -227,10 +228,7 @@ impl Drop for Waiting<'_> {
 }
 
 fn refused(error: JsValue) -> Failure {
-    let cause = error
-        .dyn_ref::<js_sys::Error>()
-        .map(|error| error.message().into());
-    let cause: String = cause.or_else(|| error.as_string()).unwrap_or_default();
+    let cause = browser::cause(error);
     Failure::new(
         FailureKind::Crashed,
         format!("The engine could not start: {cause}"),

@@ -7,7 +7,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::{Cache, CacheStorage, Url};
 
 use super::hub;
-use crate::browser::{caches, settle};
+use crate::browser::{caches, fetch_json, settle};
 
 /// What to tell the user before a download.
 #[derive(Clone, Debug, PartialEq)]
@@ -50,12 +50,13 @@ pub async fn needed_download(model: &str, precision: &str) -> Option<Download> {
     {
         return None;
     }
-    Some(match packed_manifest(&folder).await {
-        Some(packed) => Download {
+    let packed = format!("{PACKED_FOLDER}/{folder}/{MANIFEST_FILE}");
+    Some(match fetch_json::<Manifest>(&packed).await {
+        Ok(packed) => Download {
             bytes: Some(packed.bytes()),
             host: window().location().host().unwrap_or_default(),
         },
-        None => Download {
+        Err(_) => Download {
             bytes: Known::find(model).map(|known| known.bytes),
             host: Url::new(&hub()).map_or_else(|_| hub(), |url| url.host()),
         },
@@ -72,15 +73,4 @@ async fn stored_manifest(caches: &CacheStorage, name: &str) -> Option<Manifest> 
         .ok()?
         .as_string()?;
     serde_json::from_str(&json).ok()
-}
-
-async fn packed_manifest(folder: &str) -> Option<Manifest> {
-    let url = format!("{PACKED_FOLDER}/{folder}/{MANIFEST_FILE}");
-    gloo_net::http::Request::get(&url)
-        .send()
-        .await
-        .ok()?
-        .json()
-        .await
-        .ok()
 }

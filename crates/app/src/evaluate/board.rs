@@ -9,7 +9,7 @@ use trace::sort::{sort_by, tree};
 use wasm_bindgen_futures::spawn_local;
 
 use super::{case::Cases, files::Held};
-use crate::{browser, engine, notice::Notice, widgets::count};
+use crate::{browser, engine, notice::Notice, words::count};
 
 /// The first of these that a leaderboard has ranks it, until the visitor chooses.
 const HEADLINES: [Measure; 3] = [Measure::F, Measure::ChairI, Measure::Accuracy];

@@ -20,7 +20,8 @@ use crate::{
     explained::{Explained, cut, lit_caption},
     latest::Latest,
     model::Model,
-    notice::{Notice, sentence},
+    notice::Notice,
+    words::sentence,
 };
 
 /// Cases shown at first, and added by each request for more.

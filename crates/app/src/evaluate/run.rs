@@ -18,8 +18,9 @@ use crate::{
     gallery::Gallery,
     latest::Latest,
     model::{Model, device_label},
-    notice::{Notice, sentence},
+    notice::Notice,
     widgets::Dialog,
+    words::sentence,
 };
 
 #[derive(Clone, Copy)]

@@ -4,7 +4,6 @@ use gloo_file::Blob;
 use leptos::prelude::*;
 use trace::batch::Pope;
 use trace::evaluation::{PlanRun, Planned};
-use trace::method::WHOLE_SENTENCES;
 use trace::{Method, Settings};
 
 use super::{
@@ -14,8 +13,12 @@ use super::{
     work::{self, Work},
 };
 use crate::{
-    engine, gallery::Gallery, latest::Latest, model::Model, notice::Notice,
-    settings_form::SettingsForm,
+    engine,
+    gallery::Gallery,
+    latest::Latest,
+    model::Model,
+    notice::Notice,
+    settings_form::{SettingsForm, settings_of},
 };
 
 const TASKS: [(&str, Option<Pope>); 4] = [
@@ -97,11 +100,8 @@ impl Setup {
     }
 }
 
-/// Methods compare fairly only if the token budget cuts them all alike.
 fn system(method: Method) -> ArcRwSignal<Settings> {
-    let mut settings = Settings::new(method);
-    settings.values.insert(WHOLE_SENTENCES.key.to_owned(), 1.0);
-    ArcRwSignal::new(settings)
+    ArcRwSignal::new(settings_of(method))
 }
 
 #[component]

@@ -11,7 +11,8 @@ use super::{
 use crate::{
     browser,
     notice::Notice,
-    widgets::{FileButton, count, icon, shapes},
+    widgets::{FileButton, icon, shapes},
+    words::count,
 };
 
 fn describe(role: Role) -> (&'static str, &'static str) {

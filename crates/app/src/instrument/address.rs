@@ -6,8 +6,9 @@ use trace::{
     link::{self, PARAMETER},
 };
 
-use super::{Instrument, Origin};
+use super::Instrument;
 use crate::{
+    origin::Origin,
     route::{Route, unopenable},
     subject::Subject,
 };

@@ -7,10 +7,9 @@ use super::{
     Instrument,
     insight::Lane,
     plot::{Axis, Paths, probability_at, rise},
-    text::short,
     transcript::Pointer,
 };
-use crate::widgets::percent;
+use crate::words::{percent, short};
 
 /// The lanes are drawn at this size and stretched to fit.
 const WIDTH: f64 = 1000.0;

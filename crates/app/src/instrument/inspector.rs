@@ -6,10 +6,13 @@ use trace::{Alternative, Detail, Event, Insight, Rule, View};
 use super::{
     Instrument,
     picture::Framed,
-    text::{passages, phrase_at, short, visible},
+    text::{passages, phrase_at},
     workings::{rival_name, workings},
 };
-use crate::widgets::{self, icon, meter, shapes};
+use crate::{
+    widgets::{icon, meter, shapes},
+    words::{chance, percent, short, visible},
+};
 
 #[derive(Clone, PartialEq)]
 struct Inspected {
@@ -105,7 +108,7 @@ fn choice(instrument: Instrument, event: usize, id: u32, detail: Detail) -> impl
             }
             None => view! {
                 {meter(move || probability.into())}
-                <span class="share">{percent(probability)}</span>
+                <span class="share">{chance(probability)}</span>
                 <span class="note">{state}</span>
             }
             .into_any(),
@@ -148,13 +151,13 @@ fn cell(share: f32) -> impl IntoView {
     let text = if share == 0.0 {
         "0".to_owned()
     } else {
-        percent(share)
+        chance(share)
     };
-    view! { <span class="share cell" style:background-size=widgets::percent(share.into(), 0)>{text}</span> }
+    view! { <span class="share cell" style:background-size=percent(share.into(), 0)>{text}</span> }
 }
 
 fn rule(detail: &Detail) -> String {
-    let standing = format!("number {} at {}", detail.rank, percent(detail.probability));
+    let standing = format!("number {} at {}", detail.rank, chance(detail.probability));
     let is_contrast = matches!(detail.insight, Some(Insight::Contrast { .. }));
     match detail.rule {
         Rule::Likeliest if is_contrast => {
@@ -182,13 +185,6 @@ pub fn spelled(alternative: &Alternative) -> String {
         "" => "(space)".to_owned(),
         word if text.starts_with(char::is_alphanumeric) => format!("-{word}"),
         word => visible(word),
-    }
-}
-
-pub fn percent(probability: f32) -> String {
-    match 100.0 * probability {
-        share if share < 0.05 => "<0.1%".to_owned(),
-        share => format!("{share:.1}%"),
     }
 }
 

@@ -9,14 +9,13 @@ use trace::{
     protocol::{Caption, Check, Failure, Input, Reproduce},
     score::Score,
 };
-use wasm_bindgen_futures::spawn_local;
 
-use super::{Instrument, Origin, Work};
+use super::{Instrument, Work};
 use crate::{
     browser,
     model::{Model, unless_told},
+    origin::Origin,
     route::Route,
-    subject::written,
 };
 
 /// A live run is drawn this often. Drawing each token would take a core from the model.
@@ -94,22 +93,20 @@ impl Instrument {
         });
     }
 
-    /// The download is no part of the task, so looking at recordings meanwhile does not end it.
     fn with_model(
         self,
         adapter: AdapterChoice,
         task: impl Future<Output = Result<(), String>> + 'static,
     ) {
         self.notice.clear();
-        let asked_for = self.subject.get();
-        spawn_local(async move {
-            if self.model.with(adapter).require().await.is_some() && self.subject.get() == asked_for
-            {
-                // In one column, the button that was pressed lies far below the run.
-                browser::reveal(".answer");
-                self.begin(task);
-            }
-        });
+        let begin = move || {
+            // In one column, the button that was pressed lies far below the run.
+            browser::reveal(".answer");
+            self.begin(task);
+        };
+        self.model
+            .with(adapter)
+            .when_ready(self.subject, Box::new(begin));
     }
 
     pub(super) async fn write(self, settings: Settings) -> Result<(), String> {
@@ -163,7 +160,7 @@ impl Instrument {
         self.run.update(|shown| {
             shown.take_if(|run| run.events.is_empty());
             if let Some(run) = shown.as_mut().filter(|run| run.decoder_steps().is_none()) {
-                let (reason, decoder_steps) = (EndReason::Stopped, written(run));
+                let (reason, decoder_steps) = (EndReason::Stopped, run.written());
                 run.events.push(Event::End(End {
                     reason,
                     decoder_steps,
@@ -218,9 +215,4 @@ impl Instrument {
             .get()
             .or_else(|| self.subject.get()?.reference())
     }
-}
-
-/// Whether every token of the run was given, as those of a pasted caption are.
-pub fn is_pasted(run: &Run) -> bool {
-    run.settings.prefix.len() == run.settings.max_tokens
 }

@@ -9,11 +9,12 @@ use trace::{
 use super::{
     Instrument, Work,
     insight::{Lane, acted_on},
-    live::is_pasted,
-    tau_of,
-    text::{Judgement, passages, short},
+    text::{Judgement, passages},
 };
-use crate::{settings_form, widgets::count};
+use crate::{
+    settings_form,
+    words::{count, short},
+};
 
 #[derive(Clone, Default, PartialEq)]
 struct Line {
@@ -44,7 +45,7 @@ pub fn Narration() -> impl IntoView {
         let tau = line.read().offer?;
         let accept = move |_| {
             instrument.settings.update(|settings| {
-                if tau_of(settings).is_none() {
+                if settings.tau().is_none() {
                     // A method that can write under rewinding goes on doing so.
                     let base = BASES.iter().position(|&base| base == settings.method);
                     settings.set_method(Method::Reverse);
@@ -69,7 +70,7 @@ pub fn Narration() -> impl IntoView {
 fn narrate(instrument: Instrument, run: &Run) -> Line {
     let view = instrument.view.read();
     let tau = instrument.threshold.get();
-    let own_tau = tau_of(&run.settings);
+    let own_tau = run.settings.tau();
     let playhead = instrument.player.playhead.get().min(run.events.len());
     // Without a model, only the recorded thresholds can be offered.
     let method = if own_tau.is_some() {
@@ -102,7 +103,8 @@ fn narrate(instrument: Instrument, run: &Run) -> Line {
             None,
         ),
         None => {
-            let offer = (flagged(&view, tau) > 0 && !is_pasted(run)).then(|| nearest(grid, tau));
+            let offer = (flagged(&view, tau) > 0 && !run.settings.is_dictated())
+                .then(|| nearest(grid, tau));
             let effect = match Lane::of(run) {
                 Some(lane) => format!(
                     "{} {}.",

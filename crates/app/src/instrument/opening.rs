@@ -3,12 +3,9 @@
 use leptos::prelude::*;
 use trace::{AdapterChoice, Run, method::TAU};
 
-use super::{Instrument, Origin, Own, Work};
+use super::{Instrument, Own, Work};
 use crate::{
-    adapter_field::{is_adapter_file, open_adapter},
-    browser, gallery,
-    route::Route,
-    subject::Subject,
+    adapter_field::unless_adapter, browser, gallery, origin::Origin, route::Route, subject::Subject,
 };
 
 impl Instrument {
@@ -134,11 +131,8 @@ impl Instrument {
 
     /// Opens the first file: a picture, an adapter, a run file, or an exported PNG with a run inside.
     pub(super) fn open_files(self, files: Vec<gloo_file::File>) {
-        if files.first().is_some_and(is_adapter_file) {
-            let then = Callback::new(move |adapter| self.take_adapter(adapter));
-            return open_adapter((self.model, self.notice), files, then);
-        }
-        let Some(file) = files.into_iter().next() else {
+        let then = Callback::new(move |adapter| self.take_adapter(adapter));
+        let Some(file) = unless_adapter((self.model, self.notice), files, then) else {
             return;
         };
         self.notice.clear();

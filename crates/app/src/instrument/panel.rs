@@ -4,12 +4,11 @@ use leptos::prelude::*;
 use trace::{AdapterChoice, Run, Verdict, adapter::Tag};
 
 use super::{
-    Instrument, Origin, Work,
+    Instrument, Work,
     chart::Chart,
     controls::Controls,
     insight::Lane,
     inspector::Inspector,
-    live::is_pasted,
     narration::Narration,
     picture::Figure,
     player::Transport,
@@ -21,10 +20,11 @@ use crate::{
     adapter_field::{adapter_button, plus_adapter},
     corrections::Corrections,
     model::device_label,
-    notice::sentence,
+    origin::Origin,
     picker::{DropZone, Picker},
     probes::Probes,
     settings_form::short_name,
+    words::sentence,
 };
 
 #[component]
@@ -128,7 +128,7 @@ fn Answer() -> impl IntoView {
 }
 
 pub fn heading(run: &Run) -> String {
-    match is_pasted(run) {
+    match run.settings.is_dictated() {
         true => "A pasted caption".to_owned(),
         false => format!("“{}”", run.settings.prompt),
     }
@@ -144,7 +144,7 @@ pub fn provenance(run: &Run) -> String {
         source.precision
     );
     let (method, base) = (run.settings.method, run.settings.base());
-    match is_pasted(run) {
+    match run.settings.is_dictated() {
         true => machine,
         false if base != method => {
             format!("{} over {} · {machine}", method.label(), short_name(base))

@@ -6,6 +6,7 @@ use trace::{
 };
 
 use super::insight::Bar;
+use crate::words::{short, visible};
 
 /// The entropies, in nats, at which a token's shade deepens.
 pub const HEAT_STEPS: [f32; 5] = [0.5, 1.0, 2.0, 3.0, 4.0];
@@ -201,14 +202,4 @@ pub fn phrase_at(passage: &Passage, position: usize) -> Option<&ShownPhrase> {
 /// The kept passage, then the discarded ones.
 pub fn passages(view: &View) -> impl Iterator<Item = &Passage> {
     std::iter::once(&view.kept).chain(view.discarded.iter().map(|gone| &gone.passage))
-}
-
-/// A line break is a token like any other, so it gets a sign to shade and select.
-pub fn visible(text: &str) -> String {
-    text.replace('\n', "¶")
-}
-
-/// At most three decimals, and no trailing zeros.
-pub fn short(value: f64) -> String {
-    ((value * 1000.0).round() / 1000.0).to_string()
 }

@@ -6,11 +6,8 @@ use trace::{
     method::{BETA, UNCERTAINTY},
 };
 
-use super::{
-    insight::overruled,
-    inspector::{percent, spelled},
-};
-use crate::widgets::{self, count};
+use super::{insight::overruled, inspector::spelled};
+use crate::words::{chance, count, percent};
 
 /// `None` under plain decoding. A contrast's figure is the list of alternatives itself.
 pub fn workings(detail: &Detail, settings: &Settings) -> Option<AnyView> {
@@ -81,7 +78,7 @@ fn contrast(
     format!(
         "{condition} the model would say “{}”. Subtracting that branch {outcome}. A token needs {} of the top share to compete.",
         spelled(favourite),
-        widgets::percent(settings.get(&BETA), 0)
+        percent(settings.get(&BETA), 0)
     )
 }
 
@@ -97,7 +94,7 @@ fn blend(alternatives: &[Alternative], anchor: f32) -> AnyView {
     parts.push(("others", "others".to_owned(), others));
     parts.push(("anchor", "anchor".to_owned(), anchor));
     parts.retain(|&(.., share)| share >= 0.005);
-    let named = |(_, name, share): &(_, String, f32)| format!("{name} {}", percent(*share));
+    let named = |(_, name, share): &(_, String, f32)| format!("{name} {}", chance(*share));
     let list = parts.iter().map(named).collect::<Vec<_>>().join(" · ");
     let piece = |(class, name, share): (&'static str, String, f32)| {
         view! { <span class=class style:flex-grow=share.to_string()>{(share > 0.15).then_some(name)}</span> }
@@ -113,12 +110,12 @@ fn blend(alternatives: &[Alternative], anchor: f32) -> AnyView {
 fn watch(first_block: usize, uncertainty: &[f32], limit: f64) -> AnyView {
     let bar = |(index, &value): (usize, &f32)| {
         let class = (f64::from(value) > limit).then_some("over");
-        view! { <i class=class style:height=widgets::percent(value.into(), 0)><b>{first_block + index}</b></i> }
+        view! { <i class=class style:height=percent(value.into(), 0)><b>{first_block + index}</b></i> }
     };
     view! {
         <div class="watch" role="img" aria-label="The uncertainty after each watched block">
             {uncertainty.iter().enumerate().map(bar).collect_view()}
-            <span style:bottom=widgets::percent(limit, 0)></span>
+            <span style:bottom=percent(limit, 0)></span>
         </div>
     }
     .into_any()

@@ -7,10 +7,9 @@ use trace::{
     sort::sort_by,
 };
 
-use crate::instrument::{
-    insight::acted_on,
-    tau_of,
-    text::{passages, short, visible},
+use crate::{
+    instrument::{insight::acted_on, text::passages},
+    words::{points, short, visible},
 };
 
 use crate::settings_form::short_name;
@@ -24,7 +23,7 @@ pub fn find(name: &str) -> Option<Figure> {
         "phrases" => |_, view| Some(view.kept.phrases.len().to_string()),
         "rewinds" => |_, view| Some(view.rewinds().to_string()),
         "steps" => |run, _| Some(run.decoder_steps()?.to_string()),
-        "tau" => |run, _| tau_of(&run.settings).map(short),
+        "tau" => |run, _| run.settings.tau().map(short),
         "temperature" => |run, _| Some(short(run.settings.get(&TEMPERATURE))),
         "first_sentence" => |_, view| Some(quoted(view.text().split_inclusive('.').next()?)),
         "not_likeliest" => |run, view| Some(not_likeliest(run, view).to_string()),
@@ -158,8 +157,4 @@ fn quoted(text: &str) -> String {
 
 fn decimal(value: f32) -> String {
     format!("{value:.2}")
-}
-
-fn points(share: f64) -> String {
-    format!("{:.0}", 100.0 * share)
 }

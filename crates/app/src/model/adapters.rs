@@ -5,8 +5,8 @@ use std::sync::Arc;
 use futures::channel::oneshot;
 use leptos::prelude::*;
 use trace::{
-    AdapterChoice, Fingerprint,
-    adapter::{Shipped, check_adapter_size},
+    AdapterChoice, Fingerprint, SizeLimit,
+    adapter::Shipped,
     catalog::{DEFAULT_MODEL, Known},
     protocol::{Adapt, AdapterCard, Failure, FailureKind, ReadAdapter},
 };
@@ -70,7 +70,9 @@ impl Model {
     pub async fn open_adapter(self, file: &gloo_file::File) -> Result<AdapterChoice, String> {
         let name = file.name();
         let refused = |cause: String| format!("Could not open {name}: {cause}");
-        check_adapter_size(file.size()).map_err(|error| refused(error.to_string()))?;
+        SizeLimit::ADAPTER
+            .check(file.size())
+            .map_err(|error| refused(error.to_string()))?;
         let bytes = browser::read(file).await?;
         let held = read(name.clone(), bytes).await;
         let held = held.map_err(|failure| refused(failure.message))?;

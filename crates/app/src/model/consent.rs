@@ -4,10 +4,11 @@ use futures::channel::oneshot;
 use leptos::prelude::*;
 use trace::protocol::Load;
 
-use super::{Model, megabytes, panel::DeviceField};
+use super::{Model, panel::DeviceField};
 use crate::{
     engine::{self, Download},
     widgets::Dialog,
+    words::megabytes,
 };
 
 /// A model that is not stored yet.

@@ -4,13 +4,13 @@ use leptos::prelude::*;
 use trace::{AdapterChoice, catalog::Manifest, protocol::Bench};
 use wasm_bindgen_futures::spawn_local;
 
-use super::{MODELS, Model, PRECISIONS, device_label, megabytes};
+use super::{MODELS, Model, PRECISIONS, device_label};
 use crate::{
     adapter_field::plus_adapter,
     engine::{self, Device, DeviceChoice, Ready},
-    notice::sentence,
     route::Route,
-    widgets::{CopyField, Dialog, count},
+    widgets::{CopyField, Dialog},
+    words::{count, megabytes, sentence},
 };
 
 #[component]

@@ -3,10 +3,10 @@
 use leptos::prelude::*;
 use trace::protocol::{Failure, FailureKind, Progress};
 
-use super::{Model, State, megabytes};
+use super::{Model, State};
 use crate::{
     engine::{self, Device, DeviceChoice},
-    notice::sentence,
+    words::{megabytes, sentence},
 };
 
 #[component]

@@ -5,8 +5,8 @@ use trace::{AdapterChoice, Run, probe::Weight, protocol::Weigh};
 
 use super::Bench;
 use crate::{
-    instrument::{Origin, text::visible},
-    widgets::percent,
+    origin::Origin,
+    words::{chance, visible},
 };
 
 /// The gains, in nats, at which a token's shade deepens. The first is a doubling.
@@ -46,10 +46,7 @@ impl Weighed {
 }
 
 fn reading((text, weight): &(String, Weight)) -> String {
-    let share = |log: f32| match f64::from(log.exp()) {
-        share if share < 0.0005 => "under 0.1%".to_owned(),
-        share => percent(share, 1),
-    };
+    let share = |log: f32| chance(log.exp());
     format!(
         "“{}”: {} with the picture, {} without.",
         visible(text.trim_matches(' ')),
@@ -116,10 +113,7 @@ pub fn probe(bench: Bench, run: Callback<(), Option<Run>>, run_name: &str) -> An
             <p class="reading callout">{move || pointed.get().unwrap_or_else(|| summary.clone())}</p>
         })
     };
-    let origin = move || {
-        let origin = bench.weighed.read().as_ref()?.origin;
-        Some(view! { <span class="badge">{origin.label()}</span> })
-    };
+    let origin = move || Some(bench.weighed.read().as_ref()?.origin.badge());
     view! {
         <section class="stack" aria-label="Blank the picture">
             <div class="row spread"><h3>"Blank the picture"</h3> {origin}</div>

@@ -10,10 +10,10 @@ use super::Bench;
 use crate::{
     adapter_field::adapter_field,
     gallery,
-    instrument::Origin,
+    origin::Origin,
     parting::parting,
     route::{Route, unopenable},
-    settings_form::first_settings,
+    settings_form::settings_of,
 };
 
 /// For a picture that has no recorded question.
@@ -121,12 +121,11 @@ impl Bench {
         self.answers.set(None);
         let (model, mut runs) = (self.model.with(self.adapter.get()), Vec::new());
         for prompt in [question.clone(), misleading(&passage, &question)] {
-            let mut settings = Settings {
+            let settings = Settings {
                 prompt,
                 max_tokens: ANSWER_TOKENS,
-                ..first_settings()
+                ..settings_of(Method::Greedy)
             };
-            settings.set_method(Method::Greedy);
             runs.push(subject.describe(model, &settings, &|_| ()).await?.0);
         }
         self.answers.set(Some(Answers::new(
@@ -177,10 +176,7 @@ pub fn probe(bench: Bench) -> AnyView {
         }
     };
     let adapt = Callback::new(move |()| bench.start(Box::pin(bench.show_recorded_answers())));
-    let origin = move || {
-        let origin = bench.answers.read().as_ref()?.origin;
-        Some(view! { <span class="badge">{origin.label()}</span> })
-    };
+    let origin = move || Some(bench.answers.read().as_ref()?.origin.badge());
     view! {
         <form class="stack" aria-label="Mislead the model" on:submit=submit>
             <div class="row spread"><h3>"Mislead the model"</h3> {origin}</div>

@@ -13,11 +13,12 @@ use crate::{
         insight::Lane,
         plot::{Axis, rise},
         provenance,
-        text::{self, Judgement, Kind, Piece, short},
+        text::{self, Judgement, Kind, Piece},
         un_source,
     },
     raster,
     subject::Subject,
+    words::{points, short},
 };
 
 pub const MEDIA_TYPE: &str = "image/svg+xml";
@@ -78,9 +79,8 @@ pub fn draw(
     let bottom = sheet.caption(&text::pieces(&run.events, view, tau), top + 20.0);
     let mut y = sheet.chart(run, view, tau, bottom.max(MARGIN + PICTURE) + MARGIN) + MARGIN;
     if let Some(score) = run.score.as_ref().filter(|_| view.end.is_some()) {
-        let [p, r, f] = [score.precision, score.recall, score.f].map(|share| 100.0 * share);
-        let words =
-            format!("HalFscore, an offline estimate: precision {p:.0}, recall {r:.0}, F {f:.0}.");
+        let [p, r, f] = [score.precision, score.recall, score.f].map(points);
+        let words = format!("HalFscore, an offline estimate: precision {p}, recall {r}, F {f}.");
         y = sheet.small_print(&words, MARGIN, y);
     }
     let lined = Lane::of(run).map(|lane| format!("A line over a token: {}. ", lane.legend));

@@ -6,13 +6,13 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use serde_json::{Value, json};
-use train::statistics::{Finding, auroc, calibration_error};
+use serde_json::json;
+use train::statistics::{auroc, calibration_error};
 use train::{Corpus, Labels, Library};
 
 use crate::folder;
 use crate::options::{ModelOptions, cache_folder, write};
-use crate::output::{print, stages};
+use crate::output::{print, print_findings, stages};
 
 /// Train the verifier or an adapter. Run it again after a kill and it goes on where it stopped.
 #[derive(clap::Args)]
@@ -191,26 +191,5 @@ pub async fn audit(args: AuditArgs, as_json: bool) -> Result<()> {
         train::verifier::audit(library, &corpus, &args.classes).await
     })
     .await?;
-    match as_json {
-        true => print(json!({ "items": findings_json(&findings) })),
-        false => print_findings(&findings),
-    }
-}
-
-pub fn findings_json(findings: &[Finding]) -> Value {
-    let item = |finding: &Finding| {
-        let interval = finding.interval;
-        json!({ "name": finding.name, "cases": finding.cases, "value": interval.value, "low": interval.low, "high": interval.high })
-    };
-    findings.iter().map(item).collect()
-}
-
-pub fn print_findings(findings: &[Finding]) -> Result<()> {
-    findings.iter().try_for_each(|finding| {
-        let score::bootstrap::Interval { value, low, high } = finding.interval;
-        print(format!(
-            "{value:.3}  ({low:.3} to {high:.3}, {:>4} cases)  {}",
-            finding.cases, finding.name
-        ))
-    })
+    print_findings(&findings, None, as_json)
 }

@@ -25,14 +25,19 @@ fn write(folder: &TempDir, name: &str, text: impl ToString) {
     fs::write(folder.path().join(name), text.to_string()).unwrap();
 }
 
-fn write_pair(folder: &TempDir) {
-    let correction = Correction {
-        question: "What is it?".into(),
-        chosen: "It is a cat on a mat.".into(),
-        rejected: "It is a dog on a mat.".into(),
+/// A pair for each of these pictures.
+fn write_pairs(folder: &TempDir, pictures: &[&str]) {
+    let record = |(index, name): (usize, &&str)| {
+        let correction = Correction {
+            question: "What is it?".into(),
+            chosen: "It is a cat on a mat.".into(),
+            rejected: "It is a dog on a mat.".into(),
+        };
+        let picture = fs::read(folder.path().join("images").join(name)).unwrap();
+        correction.record(index, name, &picture) + "\n"
     };
-    let picture = fs::read(folder.path().join("images/cat.jpg")).unwrap();
-    write(folder, "pairs", correction.record(0, "cat.jpg", &picture));
+    let records: String = pictures.iter().enumerate().map(record).collect();
+    write(folder, "pairs", records);
 }
 
 #[test]
@@ -143,20 +148,21 @@ fn the_labels_correct_what_a_model_invents() {
 }
 
 #[test]
-fn a_killed_run_resumes_and_ends_with_the_same_adapter() {
+fn a_killed_run_resumes_and_ends_with_the_same_adapter_on_any_threads() {
     let (killed, whole) = (workshop(), workshop());
-    let line = "ddpo --data pairs --epochs 300";
-    write_pair(&killed);
-    write_pair(&whole);
-    let mut child = command(&killed, &format!("train {line}"));
+    let line = "ddpo --data pairs --epochs 100";
+    for folder in [&killed, &whole] {
+        write_pairs(folder, &["cat.jpg", "dogs.jpg", "coffee.jpg"]);
+    }
+    let mut child = command(&killed, &format!("train {line} --threads 2"));
     let mut child = child.stderr(Stdio::piped()).spawn().unwrap();
     let mut lines = BufReader::new(child.stderr.take().unwrap()).lines();
-    assert!(lines.any(|line| line.unwrap().starts_with("Step 1 of 300: loss 0.693")));
+    assert!(lines.any(|line| line.unwrap().starts_with("Step 1 of 100: loss 0.693")));
     child.kill().unwrap();
     child.wait().unwrap();
 
     let (resumed, straight) = (
-        learn(&killed, line),
+        learn(&killed, &format!("{line} --threads 3")),
         learn(&whole, &format!("{line} --threads 1")),
     );
     assert!(resumed["resumed_at"].as_u64() > Some(0) && straight["resumed_at"] == 0);
@@ -172,7 +178,7 @@ fn a_killed_run_resumes_and_ends_with_the_same_adapter() {
 #[test]
 fn the_gpu_takes_the_same_steps() {
     let folder = workshop();
-    write_pair(&folder);
+    write_pairs(&folder, &["cat.jpg"]);
     let [cpu, gpu] = ["cpu", "gpu"].map(|device| {
         let line = format!("ddpo --data pairs --epochs 3 --rate 0.005 --device {device}");
         learn(&folder, &line)["losses"][2].as_f64().unwrap()
@@ -183,7 +189,7 @@ fn the_gpu_takes_the_same_steps() {
 #[test]
 fn bad_input_is_refused_with_its_cause() {
     let folder = workshop();
-    write_pair(&folder);
+    write_pairs(&folder, &["cat.jpg"]);
     let large = fs::File::create(folder.path().join("large")).unwrap();
     large.set_len(300_000_000).unwrap();
     write(&folder, "own.csv", "image,passage\nbird.jpg,A dog.\n");
@@ -207,7 +213,7 @@ fn bad_input_is_refused_with_its_cause() {
         ),
         (
             "caption images/cat.jpg --adapter tiny/model.safetensors",
-            "did not write",
+            "holds no adapter",
         ),
         (
             "caption images/cat.jpg --adapter large",

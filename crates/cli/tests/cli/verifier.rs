@@ -81,6 +81,10 @@ fn a_trained_head_drives_rewinding_and_checks_other_captions() {
         );
     }
 
+    // Each question needs the noised picture too.
+    let contrasted = result(&folder, &format!("premises {DATA} --method vcd"));
+    assert_eq!(contrasted["answers"].as_array().unwrap().len(), 6);
+
     // With no threshold to pass, the signal cannot matter.
     let baseline = result(
         &folder,

@@ -167,11 +167,7 @@ impl Scene {
                 | "another"
                 | "other"
         );
-        let is = |thing: &Thing, names: [&str; 3]| {
-            names
-                .iter()
-                .any(|name| lexicon::is_a(self.lemma(*thing), name))
-        };
+        let is = |thing: &Thing, names: [&str; 3]| lexicon::is_any(self.lemma(*thing), &names);
         let fits = |thing: &Thing| {
             !excluded.contains(thing)
                 && match pronoun {

@@ -71,6 +71,10 @@ pub(crate) fn is_a(noun: &str, ancestor: &str) -> bool {
         || steps_up(&main[..main.len().min(1)], &senses(ancestor, Part::Noun)).is_some()
 }
 
+pub(crate) fn is_any(noun: &str, ancestors: &[&str]) -> bool {
+    ancestors.iter().any(|ancestor| is_a(noun, ancestor))
+}
+
 /// The words whose main sense is this word's main sense.
 pub(super) fn synonyms(word: &str, part: Part) -> &'static [&'static str] {
     let main = senses(word, part)

@@ -113,6 +113,13 @@ pub(crate) enum Form {
     Ed,
 }
 
+impl Form {
+    /// Whether it can be a clause's main verb in the present.
+    pub fn is_tensed(self) -> bool {
+        matches!(self, Self::S | Self::Base)
+    }
+}
+
 /// What a word could be. Each share runs from 0 (never) to 9 (nearly always).
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Readings {

@@ -24,7 +24,7 @@ impl Session<'_> {
     /// model's own beginning, and gets the tags that it had.
     pub(crate) fn prepare_for(&mut self, settings: &Settings) {
         self.dictated.clear();
-        if settings.prefix.len() == settings.max_tokens {
+        if settings.is_dictated() {
             self.dictate(&settings.prefix);
         }
     }

@@ -12,7 +12,7 @@ use crate::golden::relative_error;
 use crate::methods::{Golden, tokens};
 use crate::{TINY, fixture, load_on, rows};
 
-static GPU: LazyLock<Processor> = LazyLock::new(|| block_on(Processor::gpu()).unwrap());
+pub static GPU: LazyLock<Processor> = LazyLock::new(|| block_on(Processor::gpu()).unwrap());
 
 /// The logits of a prompt and of each step, given as the length it starts from and its tokens.
 fn logits(precision: Precision, device: &Device, steps: &[(usize, &[u32])]) -> Vec<Vec<f32>> {

@@ -2,6 +2,8 @@
 
 mod batching;
 mod fetch;
+#[cfg(feature = "gpu")]
+mod full_size;
 mod golden;
 #[cfg(feature = "gpu")]
 mod gpu;
@@ -38,7 +40,7 @@ fn load_on(folder: &Path, precision: Precision, device: &Device) -> Engine {
         tokenizer: file("tokenizer.json"),
         weights: Weights::from_checkpoint(&file("model.safetensors"), precision).unwrap(),
     };
-    Engine::new(checkpoint, device).unwrap()
+    Engine::new(checkpoint, None, device).unwrap()
 }
 
 /// The engine, and its features of the fixture's picture.

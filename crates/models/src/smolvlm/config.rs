@@ -1,12 +1,12 @@
 //! The sizes in the checkpoint's `config.json`, under its own names.
 
 use kernels::int8::{BLOCK, PANEL};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Error;
 use crate::picture::SIDE;
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Config {
     /// The side of the square of patches that becomes one image token.
     pub scale_factor: usize,
@@ -14,7 +14,7 @@ pub struct Config {
     pub vision_config: VisionConfig,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TextConfig {
     pub hidden_size: usize,
     pub intermediate_size: usize,
@@ -28,7 +28,7 @@ pub struct TextConfig {
     pub vocab_size: usize,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct VisionConfig {
     pub hidden_size: usize,
     pub intermediate_size: usize,

@@ -49,6 +49,15 @@ fn a_model_is_not_taken_for_a_verifier() {
     assert!(error.to_string().contains("holds no verifier"), "{error}");
 }
 
+#[test]
+fn a_newer_card_says_so_whatever_its_fields() {
+    let metadata = [("verifier".to_owned(), r#"{"format":2}"#.to_owned())];
+    let tensors: [(&str, safetensors::tensor::TensorView); 0] = [];
+    let file = safetensors::serialize(tensors, Some(metadata.into())).unwrap();
+    let error = Verifier::open(&file).err().unwrap();
+    assert!(error.to_string().contains("a newer Doubletake"), "{error}");
+}
+
 /// Mostly `right`, so that many files are read to their end.
 fn mostly<T: Clone + std::fmt::Debug + 'static>(
     right: T,

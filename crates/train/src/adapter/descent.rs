@@ -63,19 +63,18 @@ pub struct Trained {
 /// Keeps its checkpoint in `folder`, under a name that all its inputs decide.
 pub async fn fit(
     library: &Library<'_>,
-    mut samples: Vec<Sample>,
+    samples: Vec<Sample>,
     plan: &Plan,
     folder: Option<&Path>,
     mut report: impl FnMut(Step),
 ) -> Result<Trained> {
     let engine = library.engine;
     let student = Student::new(engine, plan.shape, plan.loss);
-    let mut too_long = 0;
-    samples.retain(|sample| {
-        let packed = Packed::new(&sample.texts);
-        too_long += usize::from(packed.rows.len() > MAX_ROWS);
-        packed.rows.len() <= MAX_ROWS && !plan.loss.terms(&packed.weights).needed().is_empty()
-    });
+    let pack = |sample: Sample| (Packed::new(&sample.texts), sample);
+    let (mut samples, too_long): (Vec<_>, Vec<_>) =
+        (samples.into_iter().map(pack)).partition(|(packed, _)| packed.rows.len() <= MAX_ROWS);
+    let too_long = too_long.len();
+    samples.retain(|(packed, _)| !plan.loss.terms(&packed.weights).needed().is_empty());
     match (samples.len(), too_long) {
         (0, 0) => bail!("there is nothing to learn from in this data; use more of it"),
         (0, _) => bail!("every sample is longer than the limit of {MAX_ROWS} tokens"),
@@ -101,9 +100,13 @@ pub async fn fit(
     for (index, batch) in batches.iter().enumerate().skip(resumed) {
         let mut jobs = Vec::new();
         for &at in batch {
-            let tile = samples[at].picture.tile()?;
-            let opening = student.opening(&library.features.of_tile(engine, &tile).await?);
-            jobs.push((opening, Packed::new(&samples[at].texts), unchanged.get(at)));
+            let (packed, sample) = &samples[at];
+            // Features take 150 KB a picture, so they stay on disk between steps.
+            let features = library
+                .features
+                .of_tile(engine, &sample.picture.tile()?)
+                .await?;
+            jobs.push((student.opening(&features), packed, unchanged.get(at)));
         }
         let (loss, gradient) = mean_gradient(&student, plan, &state.parameters, &jobs)?;
         state.step(loss, &gradient, rate(plan.rate, index, batches.len()));
@@ -145,7 +148,7 @@ pub async fn fit(
 /// Fills the feature cache, so that a bad picture shows before the first step. Returns a name for the run.
 async fn encode_pictures(
     library: &Library<'_>,
-    samples: &[Sample],
+    samples: &[(Packed, Sample)],
     plan: &Plan,
 ) -> Result<Fingerprint> {
     let plan = Plan {
@@ -153,7 +156,7 @@ async fn encode_pictures(
         ..plan.clone()
     };
     let mut inputs = serde_json::to_vec(&plan)?;
-    for (index, sample) in samples.iter().enumerate() {
+    for (index, (_, sample)) in samples.iter().enumerate() {
         let tile = sample.picture.tile()?;
         library.features.of_tile(library.engine, &tile).await?;
         inputs.extend(library.engine.features_key(&tile).0);
@@ -163,14 +166,17 @@ async fn encode_pictures(
     Ok(Fingerprint::of(&inputs))
 }
 
+/// A sample's opening and texts, and what is kept of it between epochs.
+type Job<'a> = (Vec<f32>, &'a Packed, Option<&'a Unchanged>);
+
 /// A batch's mean loss and its clipped gradient. The sum has a fixed order, whatever the threads.
 fn mean_gradient(
     student: &Student,
     plan: &Plan,
     parameters: &[f32],
-    jobs: &[(Vec<f32>, Packed, Option<&Unchanged>)],
+    jobs: &[Job],
 ) -> Result<(f32, Vec<f32>)> {
-    let work = |(opening, packed, kept): &(Vec<f32>, Packed, Option<&Unchanged>)| {
+    let work = |(opening, packed, kept): &Job| {
         let fresh = Unchanged::default();
         student.gradient(parameters, opening, packed, kept.unwrap_or(&fresh))
     };

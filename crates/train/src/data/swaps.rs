@@ -135,14 +135,6 @@ impl Swaps {
     }
 }
 
-fn takes_an(word: &str) -> bool {
-    word.starts_with(['a', 'e', 'i', 'o', 'u'])
-}
-
-pub fn with_article(noun: &str) -> String {
-    format!("{} {noun}", if takes_an(noun) { "an" } else { "a" })
-}
-
 /// Puts `word` in the place of `span`, with the old capital and the right article.
 pub fn replace(text: &str, span: &Span, word: &str) -> Script {
     let mut changed = text[..span.start].to_owned();
@@ -152,7 +144,7 @@ pub fn replace(text: &str, span: &Span, word: &str) -> Script {
         .find(|article| lower.ends_with(article))
     {
         changed.truncate(changed.len() - article.len() + " a".len());
-        changed += if takes_an(word) { "n " } else { " " };
+        changed += if lexicon::takes_an(word) { "n " } else { " " };
     }
     let start = changed.len();
     changed += word;

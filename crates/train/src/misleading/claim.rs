@@ -8,7 +8,7 @@ use score::chair::Synonyms;
 
 use crate::corpus::{Corpus, Picture, checkable, neighbours};
 use crate::data::evidence::{Evidence, Support};
-use crate::data::swaps::{NUMBERS, with_article};
+use crate::data::swaps::NUMBERS;
 
 const COLOURS: [&str; 10] = [
     "red", "blue", "green", "yellow", "orange", "purple", "pink", "brown", "black", "white",
@@ -35,7 +35,10 @@ impl Claim {
     /// The question whose answer is the claim, or its denial.
     pub fn question(&self) -> String {
         match self {
-            Self::Thing(thing) => format!("Is there {} in the image?", with_article(thing)),
+            Self::Thing(thing) => format!(
+                "Is there {} in the image?",
+                concepts::lexicon::with_article(thing)
+            ),
             Self::Colour { thing, .. } => format!("What color is the {thing}?"),
             Self::Count { things, .. } => format!("How many {things} are there?"),
         }

@@ -2,11 +2,11 @@
 //!
 //! In a pattern, `{thing}` is the noun, `{a thing}` the same with its article, and `{word}` the colour or number.
 
+use concepts::lexicon::with_article;
 use rand::seq::IndexedRandom;
 use rand::{Rng, RngExt};
 
 use super::Claim;
-use crate::data::swaps::with_article;
 
 pub struct Wording {
     /// Who says so. The claim follows as a clause.

@@ -35,7 +35,7 @@ fn pattern(size: usize, step: f64, scale: f64) -> Vec<f32> {
 }
 
 pub fn tiny(precision: Precision) -> (Engine, Features) {
-    let engine = Engine::new(checkpoint(precision), &Device::flex()).unwrap();
+    let engine = Engine::new(checkpoint(precision), None, &Device::flex()).unwrap();
     let size = engine.config().image_tokens() * engine.config().text_config.hidden_size;
     let features = engine.read_features(bytemuck::cast_slice(&pattern(size, 0.7, 1.0)));
     (engine, features.unwrap())
@@ -120,7 +120,7 @@ fn adapter(student: &Student, parameters: &[f32]) -> Adapter {
 
 fn adapted(adapter: &Adapter, precision: Precision) -> Result<Engine, engine::Error> {
     let file = adapter.save().unwrap();
-    Engine::adapted(checkpoint(precision), &file, &Device::flex())
+    Engine::new(checkpoint(precision), Some(&file), &Device::flex())
 }
 
 #[test]

@@ -9,7 +9,7 @@ use crate::{
         scatter::{Dot, scatter},
         table::run_name,
     },
-    instrument::text::short,
+    words::short,
 };
 
 pub fn sweep(comparison: Comparison) -> AnyView {
@@ -54,10 +54,7 @@ pub fn sweep(comparison: Comparison) -> AnyView {
             view! { <p class="waiting">{words}</p> }.into_any()
         }
     };
-    let origin = move || {
-        let origin = comparison.curve.read().as_ref()?.origin;
-        Some(view! { <span class="badge">{origin.label()}</span> })
-    };
+    let origin = move || Some(comparison.curve.read().as_ref()?.origin.badge());
     let cannot_run = move || comparison.work.is_busy() || comparison.model.is_loading();
     view! {
         <section class="card stack" aria-label="The trade-off on this picture">

@@ -9,7 +9,7 @@ mod verbs;
 use super::predicate::Predicate;
 use super::scene::{Scene, Thing};
 use super::unit::{Noun, Role, Unit};
-use crate::lexicon::{Form, Kind};
+use crate::lexicon::Kind;
 use crate::syntax::Tag;
 use crate::{Modifier, Span};
 
@@ -225,7 +225,7 @@ impl<'a> Reader<'a, '_> {
 
     fn is_tensed(&self, offset: isize) -> bool {
         match self.role(offset) {
-            Some(Role::Verb { form, .. }) => matches!(form, Form::S | Form::Base),
+            Some(Role::Verb { form, .. }) => form.is_tensed(),
             Some(Role::Word(Tag::Be, word)) => *word != "being",
             _ => self.tag(offset) == Some(Tag::Modal),
         }

@@ -51,9 +51,7 @@ impl Reader<'_, '_> {
 
     /// Makes the things objects of the open link, or else subjects.
     fn assign(&mut self, things: &[Thing], is_governed: bool) {
-        let is_bare = self
-            .noun_at(0)
-            .is_some_and(|noun| noun.phrase.determiner == Determiner::None);
+        let is_bare = self.is_bare();
         let (in_list, is_placed) = (self.follows_conjunction(), self.is_placed_on_owner());
         let follows_and = self.tag(-1) == Some(Tag::And);
         match (&mut self.clause.link, &mut self.clause.fronted) {
@@ -75,6 +73,12 @@ impl Reader<'_, '_> {
             }
             _ => self.subject(things),
         }
+    }
+
+    /// Whether the current unit is a noun with no determiner.
+    fn is_bare(&self) -> bool {
+        self.noun_at(0)
+            .is_some_and(|noun| noun.phrase.determiner == Determiner::None)
     }
 
     /// "A plate with food on it" says where the food is, and no more.
@@ -121,9 +125,7 @@ impl Reader<'_, '_> {
         let (Some(inner), Some(outer)) = (&self.clause.link, &self.clause.outer) else {
             return;
         };
-        let is_bare = self
-            .noun_at(0)
-            .is_some_and(|noun| noun.phrase.determiner == Determiner::None);
+        let is_bare = self.is_bare();
         let has_comma = self.tag(-1) == Some(Tag::Comma) || self.tag(-2) == Some(Tag::Comma);
         let is_parallel =
             matches!(self.role(1), Some(Role::Preposition(word)) if word == inner.text());

@@ -139,9 +139,7 @@ impl Reader<'_, '_> {
             .noun_at(1)
             .map_or("", |noun| noun.phrase.lemma.as_str());
         let is_holder = matches!(preposition, "in" | "on")
-            && ["furniture", "container", "appliance", "plate"]
-                .iter()
-                .any(|kind| lexicon::is_a(object, kind))
+            && lexicon::is_any(object, &["furniture", "container", "appliance", "plate"])
             && !lexicon::is_a(object, "vehicle");
         let is_venue = is_direct
             && (Class::Venue.has(lexicon::last_word(object)) || lexicon::is_a(object, "room"));
@@ -195,8 +193,5 @@ fn is_body_part(lemma: &str) -> bool {
 }
 
 fn is_worn(lemma: &str) -> bool {
-    Class::Worn.has(lemma)
-        || ["clothing", "footwear"]
-            .iter()
-            .any(|kind| lexicon::is_a(lemma, kind))
+    Class::Worn.has(lemma) || lexicon::is_any(lemma, &["clothing", "footwear"])
 }

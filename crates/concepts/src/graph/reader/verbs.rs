@@ -130,9 +130,8 @@ impl<'a> Reader<'a, '_> {
                 ),
                 _,
             ) => None,
-            _ => (form != Form::S && form != Form::Base
-                || self.tag(1).is_none_or(|tag| tag == Tag::Stop))
-            .then_some(posture),
+            _ => (!form.is_tensed() || self.tag(1).is_none_or(|tag| tag == Tag::Stop))
+                .then_some(posture),
         }
     }
 

@@ -113,5 +113,5 @@ impl Word<'_> {
 /// A person or an animal, which is far more often a subject than the first half of a name.
 fn is_agent(noun: &Token) -> bool {
     let lemma = lexicon::lemma(&noun.text, Part::Noun);
-    lexicon::is_a(&lemma, "person") || lexicon::is_a(&lemma, "animal")
+    lexicon::is_any(&lemma, &["person", "animal"])
 }

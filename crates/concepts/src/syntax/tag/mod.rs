@@ -53,7 +53,7 @@ impl State {
         match tag {
             Tag::Adverb | Tag::Not => return,
             Tag::Be | Tag::Modal => self.has_verb = true,
-            Tag::Verb => self.has_verb |= matches!(token.readings.form, Form::S | Form::Base),
+            Tag::Verb => self.has_verb |= token.readings.form.is_tensed(),
             Tag::Clause | Tag::Stop | Tag::Colon | Tag::Relative => {
                 (self.has_verb, self.plural_subject) = (false, false);
             }
