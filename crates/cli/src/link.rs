@@ -71,7 +71,7 @@ fn make(path: &Path, site: &str, as_json: bool) -> Result<()> {
 
 async fn check(path: &Path, model: &ModelOptions, as_json: bool) -> Result<()> {
     let file = read(path)?;
-    let text = String::from_utf8_lossy(&file);
+    let (text, ..) = encoding_rs::UTF_8.decode(&file);
     let lines: Vec<_> = (1..)
         .zip(text.lines().map(str::trim))
         .filter(|(_, line)| !line.is_empty())
@@ -109,15 +109,13 @@ async fn check(path: &Path, model: &ModelOptions, as_json: bool) -> Result<()> {
     }
 }
 
-/// Whatever stands before the address, and the address.
+/// Whatever stands before the address, and the address. The line may be a row of a spreadsheet.
 fn split_name(line: &str) -> (&str, &str) {
+    let is_gap = |letter: char| letter.is_whitespace() || ",;\"".contains(letter);
     let fragment = line.rfind("#/").unwrap_or(0);
-    let name = line[..fragment].trim_end_matches(|last: char| !last.is_whitespace() && last != ',');
-    let url = line[name.len()..]
-        .split_whitespace()
-        .next()
-        .unwrap_or_default();
-    (name.trim_end_matches([' ', '\t', ',', ':']), url)
+    let name = line[..fragment].trim_end_matches(|last| !is_gap(last));
+    let url = line[name.len()..].split(is_gap).next().unwrap_or_default();
+    (name.trim_matches(is_gap).trim_end_matches(':'), url)
 }
 
 fn open(url: &str) -> Result<(Run, Tile)> {

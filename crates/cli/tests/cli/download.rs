@@ -119,12 +119,11 @@ fn a_download_outlasts_cuts_errors_redirects_and_a_server_without_ranges() {
 }
 
 #[test]
-#[ignore = "waits out two silences of a minute"]
 fn a_download_outlasts_silence_before_and_within_an_answer() {
-    assert_eq!(
-        survives(&[Act::Silent, Act::SilentAfter(5000)])[..3],
-        [0, 0, 5000]
-    );
+    // Each takes a minute, so they wait together.
+    let within = thread::spawn(|| survives(&[Act::SilentAfter(5000)]));
+    assert_eq!(survives(&[Act::Silent])[..2], [0, 0]);
+    assert_eq!(within.join().unwrap()[..2], [0, 5000]);
 }
 
 #[test]

@@ -93,6 +93,27 @@ fn a_class_of_links_gets_a_verdict_each() {
 }
 
 #[test]
+fn a_spreadsheet_of_links_reads_as_the_plain_list() {
+    let folder = tempfile::tempdir().unwrap();
+    let url = link_to(folder.path(), "www/gallery/cat.jpg");
+    let report = |file: &[u8]| {
+        std::fs::write(folder.path().join("class"), file).unwrap();
+        json(folder.path(), &["link", "--check", "class"])
+    };
+    let expected = report(format!("Group é {url}").as_bytes());
+    assert_eq!(expected["items"][0]["verdict"], "identical");
+    let quoted = format!("\u{feff}\"Group é\",\"{url}\",\"late\"\r\n");
+    let utf16: Vec<u8> = quoted.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for file in [
+        quoted.as_bytes(),
+        &utf16,
+        format!("Group é;{url};late").as_bytes(),
+    ] {
+        assert_eq!(report(file), expected);
+    }
+}
+
+#[test]
 fn a_link_with_an_adapter_asks_for_that_file() {
     let folder = tempfile::tempdir().unwrap();
     let (folder, picture) = (folder.path(), format!("{ROOT}/www/gallery/cat.jpg"));
