@@ -50,8 +50,8 @@ fn replayed_steps_match_the_cpu_across_a_rewind_and_a_larger_cache() {
         (203, &[15]),
         (3, &[16]),
     ];
-    // The CPU rounds activations to int8, and the GPU does not.
-    assert_same_as_cpu(Precision::Int8, &steps, 0.08);
+    // The CPU rounds activations to i16, and the GPU does not.
+    assert_same_as_cpu(Precision::Int8, &steps, 0.005);
 }
 
 #[test]

@@ -12,7 +12,7 @@ use crate::{
 const WIDTH: usize = 64;
 /// Enough for the tiled product, and for two tiles of keys.
 const ROWS: usize = 20;
-/// As a share of the largest value. The CPU rounds activations to int8, and the GPU does not.
+/// As a share of the largest value. The CPU rounds activations to i16, and the GPU does not.
 const TOLERANCE: f32 = 0.03;
 
 pub async fn check(device: &Device) -> Result<(), Fault> {

@@ -62,7 +62,7 @@ impl Recording {
 
         // Nothing can be allocated during a capture, so a first run leaves the buffers for it. The
         // persistent pool matches sizes exactly, which makes both runs need the same ones.
-        client.memory_persistent_allocation((), |()| {
+        let record = |()| {
             let prepared = client.graph_prepare();
             step(x.clone(), &places);
             let started = prepared.and(client.start_capture());
@@ -75,7 +75,12 @@ impl Recording {
                 output,
                 dispatches,
             }
-        })
+        };
+        // Natively the device has a thread of its own, and whether a buffer is free or shared would
+        // depend on how far that lags. On that very thread, both runs see the same.
+        client
+            .exclusive(|| client.memory_persistent_allocation((), record))
+            .expect("the device's thread runs the step")
     }
 
     fn write(

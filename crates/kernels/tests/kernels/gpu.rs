@@ -139,3 +139,25 @@ fn a_replayed_step_follows_its_inputs_across_a_rewind() {
     assert_eq!(calls, 2, "one run to allocate and one to record");
     assert_close(cache.unwrap(), plain_cache.unwrap(), "cache");
 }
+
+/// CubeCL allocates on a thread of its own, and reuses what is free by the time that it gets there.
+#[test]
+fn recording_a_step_does_not_depend_on_which_thread_is_ahead() {
+    let (gpu, mut runs) = (gpu(), 0);
+    // A size that no other test leaves a buffer of.
+    let size = [1, 7777];
+    let step = |x: Tensor<2>, _: &Places| {
+        let both = [(); 2].map(|()| Tensor::<2>::empty(size, &gpu));
+        // The first run drops them before that thread hears of them, and the second long after.
+        runs += 1;
+        let held = (runs == 2).then_some(both);
+        (0..64).for_each(|_| drop(Tensor::<2>::empty([1, 1], &gpu)));
+        std::thread::sleep(std::time::Duration::from_millis(100));
+        drop(held);
+        Tensor::cat(vec![x.clone(), x], 1)
+    };
+    let mut replay = Replay::default();
+    let actual = replay.run(&[], step_inputs(0, 1), &gpu, step);
+    let x = random([1, QKV_WIDTH], 1, &Device::flex());
+    assert_close(actual, Tensor::cat(vec![x.clone(), x], 1), "output");
+}
