@@ -5,7 +5,7 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use trace::{
     Fingerprint, Picture, Run, Settings,
-    protocol::{Caption, Failure, FailureKind, Input, Prepare},
+    protocol::{Caption, Failure, FailureKind, Input, Prepare, Sweep},
 };
 
 use crate::{
@@ -126,6 +126,22 @@ impl Subject {
             _ => 0.0,
         };
         Ok((run, seconds))
+    }
+
+    /// Runs them all at once, which is sooner done than one after another, but shows nothing meanwhile.
+    pub async fn describe_all(&self, model: Model, all: &[Settings]) -> Result<Vec<Run>, String> {
+        let (mut runs, mut settings) = (Vec::new(), Vec::new());
+        for wanted in all {
+            let (run, _) = self.new_run(model, wanted).await?;
+            settings.push(run.settings.clone());
+            runs.push(run);
+        }
+        let picture = self.input().await?;
+        let events = model.ask(Sweep { picture, settings }, drop).await;
+        for (run, events) in runs.iter_mut().zip(events.map_err(|it| it.message)?) {
+            run.events = events;
+        }
+        Ok(runs)
     }
 
     pub fn image(&self) -> AnyView {

@@ -30,7 +30,7 @@ pub struct ModelOptions {
     #[arg(long, value_name = "FILE")]
     verifier: Option<PathBuf>,
     #[arg(long, value_enum, default_value_t = Device::Cpu)]
-    device: Device,
+    pub device: Device,
     /// int8, or f32 for the checkpoint's exact weights.
     #[arg(long, default_value = "int8")]
     precision: Precision,

@@ -4,7 +4,7 @@ use jpeg_encoder::{ColorType, Encoder, SamplingFactor};
 use models::picture::SIDE;
 use trace::{MAX_JPEG, Run, Verdict};
 
-use crate::{Engine, Error, Features, Flow, Tile};
+use crate::{Engine, Error, Features, Flow, Session, Tile};
 
 /// Above this a JPEG grows quickly and looks no better.
 const BEST_QUALITY: u8 = 92;
@@ -37,9 +37,16 @@ impl Engine {
         pause: impl AsyncFnMut() -> Flow,
     ) -> Result<Verdict, Error> {
         self.with_session(features, pause, async |session| {
-            session.prepare_for(&run.settings);
-            Ok(decode::reproduce(session, run, self.source()).await?)
+            session.reproduce(run).await
         })
         .await
+    }
+}
+
+impl Session<'_> {
+    /// See [`Engine::reproduce`].
+    pub async fn reproduce(&mut self, run: &Run) -> Result<Verdict, Error> {
+        self.prepare_for(&run.settings);
+        Ok(decode::reproduce(self, run, self.engine().source()).await?)
     }
 }

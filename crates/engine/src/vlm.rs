@@ -272,6 +272,23 @@ impl Engine {
         .await
     }
 
+    /// The events of [`Self::caption`] for each of `settings`. The runs share the decoder's passes.
+    pub async fn captions(
+        &self,
+        features: &Features,
+        settings: &[Settings],
+        pause: impl AsyncFnMut() -> Flow,
+    ) -> Result<Vec<Vec<Event>>, Error> {
+        let (batch, mut runs) = (Batch::new(self), vec![Vec::new(); settings.len()]);
+        let job = async |(settings, events): (&Settings, &mut Vec<Event>)| {
+            let mut session = batch.session(features.clone());
+            session.caption(settings, |event| events.push(event)).await
+        };
+        let jobs = settings.iter().zip(&mut runs).map(job);
+        batch.run(jobs, pause, |outcome| outcome).await?;
+        Ok(runs)
+    }
+
     /// Gives the events of any text, as if the model had written it in answer to `prompt`.
     pub async fn check(
         &self,

@@ -54,6 +54,7 @@ calls! {
     Model: Pace -> Timing,
     Model: Bench -> crate::Benchmark,
     Model: Caption -> Timing,
+    Model: Sweep -> Vec<Vec<Event>>,
     Model: Check -> (),
     Model: Weigh -> Vec<crate::probe::Weight>,
     Model: Reproduce -> Verdict,
@@ -72,6 +73,7 @@ impl Request {
             Self::ReadAdapter(call) => vec![&mut call.file],
             Self::Adapt(call) => call.file.iter_mut().collect(),
             Self::Caption(call) => vec![&mut call.picture.file],
+            Self::Sweep(call) => vec![&mut call.picture.file],
             Self::Check(call) => vec![&mut call.picture.file],
             Self::Weigh(call) => vec![&mut call.picture.file],
             Self::Reproduce(call) => vec![&mut call.picture.file],
@@ -164,6 +166,13 @@ pub struct Timing {
     pub first_token_s: f64,
     /// Tokens after the first, discarded ones included.
     pub tokens_per_s: f64,
+}
+
+/// Describes a picture under several settings at once, none of which needs a second picture.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sweep {
+    pub picture: Input,
+    pub settings: Vec<Settings>,
 }
 
 /// Has the verifier judge a given text, and reports each [`Event`].

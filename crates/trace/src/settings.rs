@@ -101,6 +101,12 @@ impl Settings {
         self.prefix.len() == self.max_tokens
     }
 
+    /// Whether the run may share a batch, whose cache gives every run the room of the longest.
+    pub fn is_short(&self) -> bool {
+        // A token has at least one byte.
+        self.prompt.len() + self.max_tokens <= 400
+    }
+
     /// How far the second picture is noised, if the run needs one.
     pub fn noise_step(&self) -> Option<usize> {
         (self.base() == Method::Vcd).then(|| self.get(&NOISE_STEP) as usize)

@@ -82,6 +82,16 @@ impl State {
                 })
             }
             Request::Caption(call) => json(self.caption(call, caller).await?),
+            Request::Sweep(call) => {
+                let features = self
+                    .features(Subject::Picture(&call.picture, None), caller)
+                    .await?;
+                json(
+                    self.engine()?
+                        .captions(&features, &call.settings, pause)
+                        .await?,
+                )
+            }
             Request::Check(call) => {
                 let features = self
                     .features(Subject::Picture(&call.picture, None), caller)

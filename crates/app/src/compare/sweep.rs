@@ -212,16 +212,16 @@ impl Comparison {
             runs: Vec::new(),
         };
         self.curve.set(None);
-        for (value, settings) in knob
-            .values()
-            .map(|value| (value, self.with_common(knob.settings(value))))
-        {
-            let (run, _) = subject.describe(self.model, &settings, &|_| ()).await?;
-            let run = self.scored(run).await?;
-            curve.basis = basis(&run.settings, &run.source);
-            curve.spots.push(Spot::of(&run, value));
-            curve.runs.push(run);
-            self.curve.set(Some(curve.clone()));
+        let values = knob.values();
+        let all = values.map(|value| self.with_common(knob.settings(value)));
+        for together in all.chunks(if all[0].is_short() { all.len() } else { 1 }) {
+            for run in subject.describe_all(self.model, together).await? {
+                let run = self.scored(run).await?;
+                curve.basis = basis(&run.settings, &run.source);
+                curve.spots.push(Spot::of(&run, values[curve.runs.len()]));
+                curve.runs.push(run);
+                self.curve.set(Some(curve.clone()));
+            }
         }
         Ok(())
     }

@@ -72,7 +72,11 @@ fn a_class_of_links_gets_a_verdict_each() {
     };
     token.bytes = b" unicorn".to_vec();
     let (edited, cut) = (link::url("", &edited), &gallery[..gallery.len() - 20]);
-    let class = format!("Group 1, {gallery}\r\n\n{own}\n{edited}\n{cut}\nnot a link\n");
+    let mut too_long = link::from_url(&gallery).unwrap();
+    too_long.settings.prompt = "🐕".repeat(3000);
+    let too_long = link::url("", &too_long);
+    let class =
+        format!("Group 1, {gallery}\r\n\n{own}\n{edited}\n{cut}\nnot a link\n{too_long}\n{own}");
     std::fs::write(folder.path().join("class.txt"), class).unwrap();
 
     let report = json(folder.path(), &["link", "--check", "class.txt"]);
@@ -83,13 +87,22 @@ fn a_class_of_links_gets_a_verdict_each() {
         .collect();
     assert_eq!(
         verdicts,
-        ["identical", "identical", "differs", "invalid", "invalid"]
+        [
+            "identical",
+            "identical",
+            "differs",
+            "invalid",
+            "invalid",
+            "invalid",
+            "identical"
+        ]
     );
     assert_eq!(
         (&items[0]["name"], &items[1]["line"]),
         (&"Group 1".into(), &3.into())
     );
     assert!(items[3]["detail"].as_str().unwrap().contains("cut short"));
+    assert!(items[5]["detail"].as_str().unwrap().contains("8192 tokens"));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Neither a rewind, nor company in a batch, nor a growing cache changes a bit of the output.
 
 use decode::Model;
-use engine::{Batch, Error, Flow, Precision, Tile, go_on};
+use engine::{Error, Flow, Precision, Tile, go_on};
 use pollster::block_on;
 use proptest::collection::vec;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
@@ -55,29 +55,13 @@ fn jobs_in_a_batch_give_what_they_give_alone() {
         max_tokens: 3 + seed as usize % 7,
         ..Settings::new(Method::Sample)
     };
-    let batch = Batch::new(&engine);
-    let job = async |seed| {
-        let mut events = Vec::new();
-        batch
-            .session(features.clone())
-            .caption(&settings(seed), |event| events.push(event))
-            .await?;
-        Ok((seed, events))
-    };
-    let mut results = Vec::new();
-    block_on(
-        batch.run((0..20).map(job), go_on, |result: Result<_, Error>| {
-            result.map(|done| results.push(done))
-        }),
-    )
-    .unwrap();
+    let all: Vec<_> = (0..20).map(settings).collect();
+    let together = block_on(engine.captions(&features, &all, go_on)).unwrap();
 
-    assert_eq!(results.len(), 20);
-    for (seed, together) in results {
+    for (seed, settings) in all.iter().enumerate() {
         let mut alone = Vec::new();
-        block_on(engine.caption(&features, &settings(seed), |event| alone.push(event), go_on))
-            .unwrap();
-        assert_eq!(together, alone, "seed {seed}");
+        block_on(engine.caption(&features, settings, |event| alone.push(event), go_on)).unwrap();
+        assert_eq!(together[seed], alone, "seed {seed}");
     }
 }
 
