@@ -17,7 +17,7 @@ pub struct Args {
     /// From `caption --save` or from the page. A PNG that the page exported will do.
     #[arg(required_unless_present = "check", conflicts_with = "check")]
     run_file: Option<PathBuf>,
-    /// Reproduce each link in this file: one a line, after a name if you like.
+    /// Reproduce each link in this file: a list, or a CSV with names.
     #[arg(long, value_name = "FILE")]
     check: Option<PathBuf>,
     /// Where the page is served.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use engine::{Batch, Scoring, Tile, go_on};
 use indicatif::ProgressBar;
 use serde_json::json;
@@ -21,6 +21,7 @@ const TOGETHER: usize = 48;
 /// A verdict's name, and its explanation.
 type Finding = (&'static str, String);
 
+/// One link of the file, or a line that has none.
 struct Line<'a> {
     number: usize,
     name: &'a str,
@@ -28,16 +29,22 @@ struct Line<'a> {
 }
 
 impl<'a> Line<'a> {
-    /// The name is whatever stands before the address. The line may be a row of a spreadsheet.
-    fn new((number, line): (usize, &'a str)) -> Self {
+    /// The name stands before the addresses, or else after them. The line may be a spreadsheet's row.
+    fn all((number, line): (usize, &'a str)) -> Vec<Self> {
         let is_gap = |letter: char| letter.is_whitespace() || ",;\"".contains(letter);
-        let fragment = line.rfind("#/").unwrap_or(0);
-        let name = line[..fragment].trim_end_matches(|last| !is_gap(last));
-        Self {
-            number,
-            name: name.trim_matches(is_gap).trim_end_matches(':'),
-            url: line[name.len()..].split(is_gap).next().unwrap_or_default(),
+        let mut urls: Vec<_> = line.split(is_gap).filter(|it| it.contains("#/")).collect();
+        if urls.is_empty() {
+            urls.push(line);
         }
+        let before = line.split(urls[0]).next();
+        let after = line.rsplit(urls[urls.len() - 1]).next();
+        let name = [before, after]
+            .map(|text| text.unwrap_or_default().trim_matches(is_gap))
+            .into_iter()
+            .find(|text| !text.is_empty());
+        let name = name.unwrap_or_default().trim_end_matches(':');
+        let link = |url| Self { number, name, url };
+        urls.into_iter().map(link).collect()
     }
 
     fn open(&self) -> Result<(Run, Tile)> {
@@ -49,12 +56,13 @@ impl<'a> Line<'a> {
 
 pub async fn run(path: &Path, model: &ModelOptions, as_json: bool) -> Result<()> {
     let file = read(path)?;
-    let (text, ..) = encoding_rs::UTF_8.decode(&file);
+    let text = encoding_rs::UTF_8.decode(&file).0.replace("\r\n", "\n");
     let lines: Vec<_> = (1..)
-        .zip(text.lines().map(str::trim))
+        .zip(text.split(['\n', '\r']).map(str::trim))
         .filter(|(_, line)| !line.is_empty())
-        .map(Line::new)
+        .flat_map(Line::all)
         .collect();
+    ensure!(!lines.is_empty(), "{} holds no links", path.display());
     let mut checker = Checker {
         engines: Engines::new(model),
         given: model.adapter_file()?.map(|file| Fingerprint::of(&file)),
@@ -95,22 +103,22 @@ impl<'a> Checker<'a> {
     /// A finding for each line, in order.
     async fn check(&mut self, lines: &[Line<'_>]) -> Result<Vec<Finding>> {
         let (mut findings, mut batches) = (BTreeMap::new(), BTreeMap::<_, Vec<_>>::new());
-        for line in lines {
+        for (index, line) in lines.iter().enumerate() {
             let finding = match line.open() {
                 Ok((run, _)) if let Some(lack) = self.lack(&run) => ("differs", lack),
                 Ok((run, tile)) => {
                     let adapter = self.adapter_for(&run).await?;
-                    let alone = self.must_run_alone(&run).then_some(line.number);
+                    let alone = self.must_run_alone(&run).then_some(index);
                     let batch = batches.entry((adapter, alone)).or_default();
-                    batch.push((line.number, run, tile));
+                    batch.push((index, run, tile));
                     continue;
                 }
                 Err(error) => ("invalid", format!("This link cannot be opened: {error:#}.")),
             };
-            findings.insert(line.number, finding);
+            findings.insert(index, finding);
         }
         for ((adapter, _), links) in batches {
-            for (number, run, verdict) in self.reproduce(adapter, links).await? {
+            for (index, run, verdict) in self.reproduce(adapter, links).await? {
                 let finding = match verdict {
                     Ok(verdict) => {
                         let verdict = self.with_score(verdict, &run).await?;
@@ -118,7 +126,7 @@ impl<'a> Checker<'a> {
                     }
                     Err(error) => ("invalid", format!("This link cannot be run: {error}.")),
                 };
-                findings.insert(number, finding);
+                findings.insert(index, finding);
             }
         }
         Ok(findings.into_values().collect())
@@ -163,10 +171,10 @@ impl<'a> Checker<'a> {
         let cache = self.engines.options.feature_cache();
         let engine = self.engines.with(adapter).await?;
         let (batch, mut ended) = (Batch::new(engine), Vec::new());
-        let job = async |(number, run, tile): (usize, Run, Tile)| {
+        let job = async |(index, run, tile): (usize, Run, Tile)| {
             let features = cache.for_run(engine, &tile, &run.settings).await?;
             let verdict = batch.session(features).reproduce(&run).await;
-            anyhow::Ok((number, run, verdict))
+            anyhow::Ok((index, run, verdict))
         };
         let keep = |link: Result<_>| {
             self.bar.inc(1);

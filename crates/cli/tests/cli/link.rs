@@ -121,9 +121,21 @@ fn a_spreadsheet_of_links_reads_as_the_plain_list() {
         quoted.as_bytes(),
         &utf16,
         format!("Group é;{url};late").as_bytes(),
+        format!("{url}\tGroup é").as_bytes(),
     ] {
         assert_eq!(report(file), expected);
     }
+
+    let three = report(format!("A,{url},{url}\rB,{url}\r").as_bytes());
+    let items = three["items"].as_array().unwrap().iter();
+    let found = items.map(|it| format!("{} {} {}", it["line"], it["name"], it["verdict"]));
+    let expected = [(1, "A"), (1, "A"), (2, "B")]
+        .map(|(line, name)| format!(r#"{line} "{name}" "identical""#));
+    assert_eq!(found.collect::<Vec<_>>(), expected);
+
+    std::fs::write(folder.path().join("class"), "\n").unwrap();
+    let empty = doubletake(folder.path(), &["link", "--check", "class"]);
+    assert!(String::from_utf8_lossy(&empty.stderr).contains("class holds no links"));
 }
 
 #[test]
