@@ -88,7 +88,14 @@ impl Subject {
 
     /// A run of the loaded model in which nothing has happened yet, and what to give the worker.
     pub async fn new_run(&self, model: Model, settings: &Settings) -> Result<(Run, Input), String> {
-        settings.validate().map_err(|error| error.to_string())?;
+        let (mut runs, input) = self.new_runs(model, std::slice::from_ref(settings)).await?;
+        Ok((runs.remove(0), input))
+    }
+
+    async fn new_runs(&self, model: Model, all: &[Settings]) -> Result<(Vec<Run>, Input), String> {
+        for settings in all {
+            settings.validate().map_err(|error| error.to_string())?;
+        }
         let loaded = model.adapted().await.map_err(|it| it.message)?.loaded;
         let input = self.input().await?;
         let picture = match self {
@@ -100,8 +107,14 @@ impl Subject {
                 jpeg: jpeg.to_vec(),
             },
         };
-        let run = Run::new(picture, loaded.source, settings.resolved(loaded.tau));
-        Ok((run, input))
+        let run = |settings: &Settings| {
+            Run::new(
+                picture.clone(),
+                loaded.source.clone(),
+                settings.resolved(loaded.tau),
+            )
+        };
+        Ok((all.iter().map(run).collect(), input))
     }
 
     /// Runs the loaded model to the end. Also gives the seconds from the first token to the last.
@@ -130,13 +143,8 @@ impl Subject {
 
     /// Runs them all at once, which is sooner done than one after another, but shows nothing meanwhile.
     pub async fn describe_all(&self, model: Model, all: &[Settings]) -> Result<Vec<Run>, String> {
-        let (mut runs, mut settings) = (Vec::new(), Vec::new());
-        for wanted in all {
-            let (run, _) = self.new_run(model, wanted).await?;
-            settings.push(run.settings.clone());
-            runs.push(run);
-        }
-        let picture = self.input().await?;
+        let (mut runs, picture) = self.new_runs(model, all).await?;
+        let settings = runs.iter().map(|run| run.settings.clone()).collect();
         let events = model.ask(Sweep { picture, settings }, drop).await;
         for (run, events) in runs.iter_mut().zip(events.map_err(|it| it.message)?) {
             run.events = events;
